@@ -1,0 +1,105 @@
+// Package files holds the small file operations that the rest of cuenv shares.
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxText is the size past which a project or settings file is refused.
+const MaxText = 64 << 10
+
+// ReadText reads a small file that a person wrote, honouring a byte order mark.
+// Anything but a regular file counts as absent: opening a FIFO would hang the prompt.
+func ReadText(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	case info.Size() > MaxText:
+		return "", fmt.Errorf("%s is larger than the limit of %d KiB", path, MaxText>>10)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, MaxText), unicode.BOMOverride(transform.Nop)))
+	return string(text), err
+}
+
+// Absent reports whether err means that there is no such file.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Replace gives path new contents in one step, creating its directory. It never
+// writes through a hard link, so package caches stay whole; it follows a
+// symbolic link, so managed dotfiles stay links. An existing file keeps its mode.
+func Replace(path string, data []byte, perm fs.FileMode) error {
+	path = Real(path)
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, data, perm, renameio.WithTempDir(dir)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// Real resolves the links in path, or returns it unchanged if it leads nowhere.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Exists reports whether path leads to something.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsProgram reports whether path leads to an executable file.
+func IsProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// Same reports whether both paths lead to one file.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Glob matches pattern below dir. Unlike filepath.Glob it takes dir literally.
+func Glob(dir, pattern string) []string {
+	matches, _ := fs.Glob(os.DirFS(dir), pattern) // Patterns are constants, so none is malformed.
+	for i, match := range matches {
+		matches[i] = filepath.Join(dir, match)
+	}
+	return matches
+}
+
+// Below returns path relative to dir, if it lies inside dir.
+func Below(dir, path string) (string, bool) {
+	if dir == "" {
+		return "", false
+	}
+	return strings.CutPrefix(path, filepath.Clean(dir)+string(filepath.Separator))
+}

@@ -1,0 +1,112 @@
+package versions
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/tomlfile"
+)
+
+// The names of project files. ProjectFile wins over VersionFile in the same directory.
+const (
+	ProjectFile = "cuenv.toml"
+	VersionFile = ".cuda-version"
+)
+
+const projectFormat = 1
+
+// project is what one file asks for.
+type project struct {
+	path, text string
+	exists     bool
+	versions   map[string]Version
+	Options
+}
+
+// readProject reads a file of either kind. An absent one asks for nothing.
+func readProject(path string, tools []string) (project, error) {
+	text, err := files.ReadText(path)
+	if files.Absent(err) {
+		return project{path: path}, nil
+	}
+	if err != nil {
+		return project{}, err
+	}
+	return parseProject(path, text, tools)
+}
+
+func parseProject(path, text string, tools []string) (project, error) {
+	p := project{path: path, text: text, exists: true, versions: map[string]Version{}}
+	if filepath.Base(path) == VersionFile {
+		err := p.parseVersionFile()
+		return p, err
+	}
+	err := tomlfile.Parse(path, text, projectFormat, func(e tomlfile.Entry) error { return p.set(e, tools) })
+	return p, err
+}
+
+func (p *project) parseVersionFile() error {
+	for i, line := range strings.Split(p.text, "\n") {
+		word := uncommented(line)
+		if word == "" {
+			continue
+		}
+		version, err := ParseVersion(strings.Trim(word, `"'`))
+		if err == nil && len(p.versions) > 0 {
+			err = fault.WithHint(errors.New("a second version"), "keep one version in this file")
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", p.path, i+1, err)
+		}
+		p.versions[defaultTool] = version
+	}
+	return nil
+}
+
+func uncommented(line string) string {
+	code, _, _ := strings.Cut(line, "#")
+	return strings.TrimSpace(code)
+}
+
+func (p *project) set(e tomlfile.Entry, tools []string) error {
+	if e.Key == "components" {
+		return p.setComponents(e)
+	}
+	if e.Key != "profile" && e.Key != "library_path" && !slices.Contains(tools, e.Key) {
+		return fault.WithHint(fmt.Errorf("unknown key %.60q", e.Key),
+			"a project file holds %s, profile, components and library_path", strings.Join(tools, ", "))
+	}
+	text, err := e.Text()
+	if err != nil {
+		return err
+	}
+	switch e.Key {
+	case "profile":
+		p.Profile, err = ParseProfile(text)
+	case "library_path":
+		p.LibraryPath = LibraryPath(strings.ToLower(strings.TrimSpace(text)))
+		if !slices.Contains([]LibraryPath{LibraryPathAuto, LibraryPathAlways, LibraryPathNever}, p.LibraryPath) {
+			err = fault.WithHint(fmt.Errorf("library_path cannot be %.60q", text), `write "auto", true or false`)
+		}
+	default:
+		p.versions[e.Key], err = ParseVersion(text)
+	}
+	return err
+}
+
+func (p *project) setComponents(e tomlfile.Entry) error {
+	names, err := e.List()
+	for i, name := range names {
+		names[i] = strings.ToLower(strings.TrimSpace(name))
+		if names[i] == "" || strings.Trim(names[i], "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return fault.WithHint(fmt.Errorf("%.60q is not a component's name", name), `write names such as ["cublas", "nvrtc"]`)
+		}
+	}
+	p.Components = names
+	return err
+}

@@ -1,0 +1,87 @@
+package versions
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/files"
+	"cuenv/internal/tomlfile"
+)
+
+// ProjectDir returns where a choice made in dir belongs: the nearest directory
+// with a project file, or else dir. The search ends at a repository's root and
+// below home, because a file beyond those serves other projects too.
+func ProjectDir(dir, home string) string {
+	dirs := ancestors(dir)
+	for _, candidate := range dirs {
+		if files.Same(candidate, home) {
+			break
+		}
+		if files.Exists(filepath.Join(candidate, ProjectFile)) || files.Exists(filepath.Join(candidate, VersionFile)) {
+			return candidate
+		}
+		if files.Exists(filepath.Join(candidate, ".git")) {
+			break
+		}
+	}
+	return files.Real(dir)
+}
+
+// Record writes specs, and the profile and components of options, into the TOML
+// file at path, keeping its comments. A toolkit that a .cuda-version file beside
+// it chooses is changed there instead. It returns the file that holds each spec.
+func Record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
+	main, err := readProject(path, tools)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := readProject(filepath.Join(filepath.Dir(path), VersionFile), tools)
+	if err != nil {
+		return nil, err
+	}
+	text, plainText := main.text, plain.text
+	holders := make([]string, len(specs))
+	for i, spec := range specs {
+		if _, named := main.versions[spec.Tool]; !named && plain.exists && spec.Tool == defaultTool {
+			plainText, holders[i] = setPlainVersion(plainText, spec.Version), plain.path
+		} else {
+			text, holders[i] = tomlfile.Set(text, spec.Tool, string(spec.Version)), path
+		}
+	}
+	if options.Profile != "" {
+		text = tomlfile.Set(text, "profile", string(options.Profile))
+	}
+	for _, name := range options.Components {
+		if !slices.Contains(main.Components, name) {
+			main.Components = append(main.Components, name)
+			text = tomlfile.Add(text, "components", name)
+		}
+	}
+	if err := main.save(text, tools); err != nil {
+		return nil, err
+	}
+	return holders, plain.save(plainText, tools)
+}
+
+func (p project) save(text string, tools []string) error {
+	if text == p.text {
+		return nil
+	}
+	if _, err := parseProject(p.path, text, tools); err != nil {
+		return fmt.Errorf("left %s alone, because the edit would break it: %w", p.path, err)
+	}
+	return files.Replace(p.path, []byte(text), 0o666)
+}
+
+func setPlainVersion(text string, version Version) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if old := uncommented(line); old != "" {
+			lines[i] = strings.Replace(line, old, string(version), 1)
+			return strings.Join(lines, "\n")
+		}
+	}
+	return tomlfile.AppendLine(text, string(version))
+}

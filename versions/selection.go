@@ -1,0 +1,128 @@
+package versions
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"cuenv/internal/files"
+)
+
+// Origin is the kind of place that a choice came from.
+type Origin string
+
+// The origins, strongest first.
+const (
+	FromArgument Origin = "argument"
+	FromVariable Origin = "variable"
+	FromProject  Origin = "project"
+	FromGlobal   Origin = "global"
+	FromSystem   Origin = "system"
+)
+
+// Choice is the version wanted for one tool, and who wants it.
+type Choice struct {
+	Spec
+	Origin Origin
+	SetBy  string // the file or variable, if any
+}
+
+// Selection is all that is wanted in one place.
+type Selection struct {
+	Choices []Choice // one for each tool
+	Options
+}
+
+// Selector decides what is wanted in a directory.
+type Selector struct {
+	Tools      []string
+	Getenv     func(name string) string // nil ignores the override variables
+	GlobalFile string
+}
+
+// Select gives each tool the first choice among its variable, the project files
+// from dir upwards, and the global file. An empty dir is in no project.
+func (s Selector) Select(dir string) (Selection, error) {
+	selection := Selection{Choices: make([]Choice, len(s.Tools))}
+	for i, tool := range s.Tools {
+		choice, err := s.override(tool)
+		if err != nil {
+			return Selection{}, err
+		}
+		selection.Choices[i] = choice
+	}
+	for _, dir := range ancestors(dir) {
+		for _, name := range []string{ProjectFile, VersionFile} {
+			if err := selection.inheritFile(filepath.Join(dir, name), FromProject, s.Tools); err != nil {
+				return Selection{}, err
+			}
+		}
+	}
+	err := selection.inheritFile(s.GlobalFile, FromGlobal, s.Tools)
+	return selection, err
+}
+
+func (s Selector) override(tool string) (Choice, error) {
+	spec := Spec{Tool: tool, Version: System}
+	if s.Getenv == nil || s.Getenv(spec.Variable()) == "" {
+		return Choice{Spec: spec, Origin: FromSystem}, nil
+	}
+	var err error
+	if spec.Version, err = ParseVersion(s.Getenv(spec.Variable())); err != nil {
+		return Choice{}, fmt.Errorf("%s: %w", spec.Variable(), err)
+	}
+	return Choice{Spec: spec, Origin: FromVariable, SetBy: spec.Variable()}, nil
+}
+
+func (s *Selection) inheritFile(path string, origin Origin, tools []string) error {
+	p, err := readProject(path, tools)
+	if err != nil {
+		return err
+	}
+	for i, choice := range s.Choices {
+		if version, named := p.versions[choice.Tool]; named && choice.Origin == FromSystem {
+			s.Choices[i] = Choice{Spec: Spec{Tool: choice.Tool, Version: version}, Origin: origin, SetBy: path}
+		}
+	}
+	s.inherit(p.Options)
+	return nil
+}
+
+// Choice returns what is wanted for tool.
+func (s Selection) Choice(tool string) Choice {
+	for _, choice := range s.Choices {
+		if choice.Tool == tool {
+			return choice
+		}
+	}
+	return Choice{Spec: Spec{Tool: tool, Version: System}, Origin: FromSystem}
+}
+
+// With returns the selection with specs from the command line on top.
+func (s Selection) With(specs ...Spec) Selection {
+	choices := make([]Choice, len(s.Choices))
+	for i, choice := range s.Choices {
+		for _, spec := range specs {
+			if spec.Tool == choice.Tool {
+				choice = Choice{Spec: spec, Origin: FromArgument}
+			}
+		}
+		choices[i] = choice
+	}
+	return Selection{Choices: choices, Options: s.Options}
+}
+
+// ancestors lists dir and the directories above it. Links are resolved first,
+// so that a project is the same by each of its names.
+func ancestors(dir string) []string {
+	if dir == "" {
+		return nil
+	}
+	dirs := []string{files.Real(dir)}
+	for {
+		last := dirs[len(dirs)-1]
+		if filepath.Dir(last) == last {
+			return dirs
+		}
+		dirs = append(dirs, filepath.Dir(last))
+	}
+}

@@ -1,0 +1,96 @@
+package versions
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/files"
+)
+
+// Kind says how an installation came to be known.
+type Kind string
+
+// Only an Installed tree is cuenv's to change or delete.
+const (
+	Installed Kind = "installed"
+	Linked    Kind = "linked"
+	Found     Kind = "found"
+)
+
+// Installation is one version of a tool on this machine.
+type Installation struct {
+	Tool    string  `json:"tool"`
+	Version Version `json:"version"`
+	Kind    Kind    `json:"kind"`
+	Path    string  `json:"path"`
+}
+
+// String returns a name such as "cuda 12.4.1".
+func (i Installation) String() string { return i.Tool + " " + string(i.Version) }
+
+// Store is the directory that holds installed versions, links and the global choice.
+type Store struct{ Root string }
+
+// Dir returns where a version is, or would be, installed.
+func (s Store) Dir(tool string, version Version) string {
+	return filepath.Join(s.Root, "versions", tool, string(version))
+}
+
+// GlobalFile returns the file of the global choice, which has the form of a project file.
+func (s Store) GlobalFile() string { return filepath.Join(s.Root, "global.toml") }
+
+// GenerationFile returns the file whose contents Touch changes.
+func (s Store) GenerationFile() string { return filepath.Join(s.Root, "generation") }
+
+// Touch tells running shells that the store has changed. The token is random
+// rather than counted, so that writers need no lock.
+func (s Store) Touch() error {
+	return files.Replace(s.GenerationFile(), []byte(rand.Text()+"\n"), 0o666)
+}
+
+// List returns the installed and linked versions of tool that match prefix, newest first.
+func (s Store) List(tool string, prefix Version) ([]Installation, error) {
+	installed, err := matchingNames(s.Dir(tool, ""), "", prefix)
+	if err != nil {
+		return nil, err
+	}
+	linked, err := matchingNames(s.linkDir(tool), linkSuffix, prefix)
+	if err != nil {
+		return nil, err
+	}
+	var list []Installation
+	for _, version := range installed {
+		list = append(list, Installation{Tool: tool, Version: version, Kind: Installed, Path: s.Dir(tool, version)})
+	}
+	for _, version := range linked {
+		link, err := s.readLink(tool, version)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, link)
+	}
+	slices.SortStableFunc(list, func(a, b Installation) int { return b.Version.Compare(a.Version) })
+	return list, nil
+}
+
+// matchingNames lists the versions that name entries of dir, passing over strays.
+func matchingNames(dir, suffix string, prefix Version) ([]Version, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !files.Absent(err) {
+		return nil, err
+	}
+	var matches []Version
+	for _, entry := range entries {
+		name, hasSuffix := strings.CutSuffix(entry.Name(), suffix)
+		if !hasSuffix || !Version(name).Matches(prefix) {
+			continue
+		}
+		if v, err := ParseVersion(name); err == nil && string(v) == name && v != System && v != Latest {
+			matches = append(matches, v)
+		}
+	}
+	return matches, nil
+}
