@@ -1,0 +1,91 @@
+package shellinit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Change is what a selection does to an environment. The zero Change does nothing.
+type Change struct{ edits []edit }
+
+// edit sets a variable or puts an entry at the front of a list.
+type edit struct {
+	name, value string
+	inList      bool
+}
+
+// Set gives a variable a value.
+func (c *Change) Set(name, value string) {
+	c.edits = slices.DeleteFunc(c.edits, func(e edit) bool { return e.name == name })
+	c.edits = append(c.edits, edit{name: name, value: value})
+}
+
+// Prepend puts dir ahead of the user's entries in a list such as PATH, and
+// behind those that this change put there before.
+func (c *Change) Prepend(name, dir string) {
+	if e := (edit{name: name, value: dir, inList: true}); dir != "" && !slices.Contains(c.edits, e) {
+		c.edits = append(c.edits, e)
+	}
+}
+
+// Names lists the variables that the change touches.
+func (c Change) Names() []string {
+	var names []string
+	for _, e := range c.edits {
+		if !slices.Contains(names, e.name) {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}
+
+// Undo returns env without the change that was last applied to it. What others
+// did to it since then stays.
+func Undo(env Environ) Environ {
+	base := maps.Clone(env)
+	loadJournal(env).undo(base)
+	delete(base, JournalVariable)
+	return base
+}
+
+// Apply returns env with c in place of the change that was last applied to it.
+func (c Change) Apply(env Environ) Environ {
+	previous := loadJournal(env)
+	target := Undo(env)
+	next := journal{retired: previous.retiredFor(env)}
+	for _, e := range slices.Backward(c.edits) {
+		s := step{edit: e, before: target.lookup(e.name)}
+		if e.inList {
+			list := target.List(e.name)
+			s.copies = count(list, e.value)
+			target[e.name] = strings.Join(slices.Insert(list, 0, e.value), separator)
+			if s.before != nil {
+				s.before = new("") // Only whether it was set matters: a list is never restored from a copy.
+			}
+		} else {
+			target[e.name] = e.value
+		}
+		next.steps = slices.Insert(next.steps, 0, s)
+	}
+	next.store(target)
+	return target
+}
+
+// InEffect reports whether c is what was last applied to env and its entries are
+// still there, so that applying it again would only override the user's own edits.
+func (c Change) InEffect(env Environ) bool {
+	j := loadJournal(env)
+	return len(j.retired) == 0 && slices.EqualFunc(j.steps, c.edits, func(s step, e edit) bool {
+		return s.edit == e && (!e.inList || slices.Contains(env.List(e.name), e.value))
+	})
+}
+
+func count(list []string, entry string) (n int) {
+	for _, item := range list {
+		if item == entry {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,58 @@
+package shellinit
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+)
+
+// rcMark ends the one line that cuenv owns in a start-up file.
+const rcMark = " # added by cuenv"
+
+// WriteRC makes the shell's start-up file load the hook of program, in one marked
+// line. It returns the file, and whether it changed.
+func (s Shell) WriteRC(home string, env Environ, program string) (path string, changed bool, err error) {
+	if strings.Contains(program, "\n") {
+		return "", false, fault.WithHint(fmt.Errorf("%q does not fit on one line", program), "move cuenv to another directory")
+	}
+	word := s.quote(program)
+	if rest, ok := files.Below(home, program); ok {
+		word = `"$HOME"/` + s.quote(rest) // Dotfiles travel between machines with different homes.
+	}
+	return editRC(s.rcFile(home, env), fmt.Sprintf(s.rcLine, word, s.name)+rcMark+"\n")
+}
+
+// RemoveRC takes the marked line out again.
+func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, err error) {
+	return editRC(s.rcFile(home, env), "")
+}
+
+func editRC(path, marked string) (string, bool, error) {
+	old, err := os.ReadFile(path)
+	if err != nil && !files.Absent(err) {
+		return path, false, err
+	}
+	text := replaceMarked(string(old), marked)
+	if text == string(old) {
+		return path, false, nil
+	}
+	return path, true, files.Replace(path, []byte(text), 0o644)
+}
+
+// replaceMarked keeps the line where the user moved it, since order matters in these files.
+func replaceMarked(text, marked string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasSuffix(strings.TrimSpace(line), rcMark) {
+			line, marked = marked, ""
+		}
+		b.WriteString(line)
+	}
+	if marked != "" && text != "" && !strings.HasSuffix(text, "\n") {
+		b.WriteString("\n")
+	}
+	return b.String() + marked
+}
