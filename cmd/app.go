@@ -1,0 +1,61 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/install"
+	"cuenv/internal/source"
+	"cuenv/internal/source/conda"
+	"cuenv/internal/ui"
+	"cuenv/internal/workspace"
+	"cuenv/shellinit"
+)
+
+// app is what every command is handed.
+type app struct {
+	*workspace.Workspace // set once a command runs
+	argv0                string
+	env                  shellinit.Environ
+	stdout               io.Writer
+	ui                   *ui.UI
+	yes                  bool
+}
+
+func (a *app) open() (err error) {
+	a.Workspace, err = workspace.Open(a.env)
+	return err
+}
+
+// run opens the workspace for a command.
+func (a *app) run(command func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		if err := a.open(); err != nil {
+			return err
+		}
+		return command(c.Context(), args)
+	}
+}
+
+// interruptible returns a context that ends on a signal, so that an install can clean up.
+// A signal that is ignored, as under nohup, stays ignored.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
+	return signal.NotifyContext(ctx, append(signals, syscall.SIGTERM)...)
+}
+
+func (a *app) installer() (install.Installer, error) {
+	sources := []source.Source{conda.New(a.Config, a.Host, a.Env, a.ui)}
+	if only := a.Config.Source; only != "" && only != conda.Name {
+		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", only), "set CUENV_SOURCE to %s, or unset it", conda.Name)
+	}
+	return install.Installer{Machine: a.Machine, Sources: sources, UI: a.ui}, nil
+}

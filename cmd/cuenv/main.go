@@ -1,0 +1,12 @@
+// Command cuenv installs CUDA toolkits without root and switches them per project.
+package main
+
+import (
+	"os"
+
+	"cuenv/cmd"
+)
+
+func main() {
+	os.Exit(cmd.Main(os.Args, os.Environ(), os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,100 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// hookCommand is what a shell's hook runs when its key has changed: `cuenv hook SHELL MODE TOLD`.
+// Shells outlive upgrades, so its arguments and the variables that it assigns must keep their meaning.
+const hookCommand = "hook"
+
+// hookedVariable is set by the hook's cuenv function.
+const hookedVariable = "_CUENV_HOOKED"
+
+func (a *app) hooked() bool { return a.env[hookedVariable] != "" || a.env[shellVariable] != "" }
+
+// hookInputs lists the variables that the outcome depends on. PATH decides which gcc is the system's.
+func hookInputs() []string {
+	inputs := append([]string{"PATH", "CUENV_ROOT"}, host.PythonVariables()...)
+	for _, name := range tools.Names() {
+		inputs = append(inputs, versions.Spec{Tool: name}.Variable())
+	}
+	return inputs
+}
+
+// hook prints what brings a shell up to date. Whatever goes wrong is reported
+// once and leaves the shell as its user set it up.
+func (a *app) hook(args []string) error {
+	if len(args) < 3 {
+		return usage(fault.WithHint(errors.New("hook is for the shell hook to call"), "see `cuenv init --help`"))
+	}
+	shell, err := shellinit.FindShell(args[0])
+	if err != nil {
+		return usage(err)
+	}
+	announce, told := args[1] == "announce", args[2]
+
+	var generationFile string
+	var generation []byte
+	var here versions.Selection
+	activation := &tools.Activation{}
+	if err = a.open(); err == nil {
+		// Read before the store is, so that a change in between shows at the next prompt.
+		generationFile = a.Store.GenerationFile()
+		generation, _ = os.ReadFile(generationFile)
+		here, err = a.Select()
+	}
+	if err == nil {
+		activation = a.Activate(here)
+	} else {
+		activation.Problems = []error{err}
+	}
+	seen := strings.TrimSpace(string(generation))
+	if files.Exists(activation.Watch) {
+		seen += "+"
+	}
+
+	// A new shell always applies again: its rc files may have put other entries in front.
+	script := ""
+	if told == "" || !activation.Change.InEffect(a.env) {
+		script = shell.Script(a.env.Updates(activation.Change.Apply(a.env)))
+	}
+	_, err = io.WriteString(a.stdout, script+
+		shell.Assign("_cuenv_told", a.tell(activation, told, announce))+
+		shell.Assign("_cuenv_generation", generationFile)+
+		shell.Assign("_cuenv_watch", activation.Watch)+
+		shell.Assign("_cuenv_seen", seen))
+	return err
+}
+
+// tell says what the shell has not been told yet, and returns the marks of all that holds now.
+func (a *app) tell(activation *tools.Activation, told string, announce bool) string {
+	marks := "."
+	isNews := func(text string) bool {
+		mark := fmt.Sprintf("%08x.", crc32.ChecksumIEEE([]byte(text)))
+		marks += mark
+		return !strings.Contains(told, mark)
+	}
+	if summary := activation.Summary(); summary != "" && isNews(summary) && announce {
+		a.ui.Say("cuenv: %s", summary)
+	}
+	for _, message := range slices.Concat(activation.Problems, activation.Notices) {
+		if isNews(message.Error()) {
+			a.ui.Warn(message)
+		}
+	}
+	return marks
+}

@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"cuenv/internal/files"
+)
+
+// tilde shortens a path for people.
+func (a *app) tilde(path string) string {
+	for _, home := range []string{a.Config.Home, files.Real(a.Config.Home)} {
+		if rest, ok := files.Below(home, path+"/"); ok {
+			return filepath.Join("~", rest)
+		}
+	}
+	return path
+}
+
+func printJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func printTable(w io.Writer, rows [][]string) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	return table.Flush()
+}

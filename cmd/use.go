@@ -1,0 +1,161 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/install"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// shellVariable is set by the hook's cuenv function when it will evaluate stdout.
+const shellVariable = "_CUENV_SHELL"
+
+type useOptions struct {
+	global, shell bool
+	content       contentFlags
+}
+
+func (a *app) useCommand() *cobra.Command {
+	var o useOptions
+	c := &cobra.Command{
+		Use:   "use SPEC...",
+		Short: "Install what is missing, and use it in this project",
+		Example: `  cuenv use 12.4                    this project, recorded in cuenv.toml
+  cuenv use 12.4 gcc@11             with gcc 11 for the whole project
+  cuenv use 13 --profile minimal    only the compiler and the runtime
+  cuenv use latest --global         wherever no project says otherwise
+  cuenv use 12.9 --shell            this shell only; unset CUENV_CUDA to end it`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeSpecs(true),
+		RunE:              a.run(func(ctx context.Context, args []string) error { return a.use(ctx, args, o) }),
+	}
+	c.Flags().BoolVarP(&o.global, "global", "g", false, "record the choice for all directories")
+	c.Flags().BoolVar(&o.shell, "shell", false, "make the choice for this shell only")
+	c.MarkFlagsMutuallyExclusive("global", "shell")
+	o.content.addTo(c)
+	return c
+}
+
+func (a *app) use(ctx context.Context, args []string, o useOptions) error {
+	specs, err := parseSpecs(args, false)
+	if err != nil {
+		return err
+	}
+	content, err := o.content.parse()
+	if err != nil {
+		return err
+	}
+	if o.shell && a.env[shellVariable] == "" {
+		return fault.WithHint(errors.New("--shell needs the shell hook, which is not loaded"),
+			"see `cuenv init --help`, or run: eval \"$(cuenv env %s)\"", strings.Join(args, " "))
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	if specs, err = a.settleLatest(ctx, specs); err != nil {
+		return err
+	}
+	selection, err := a.scopeOf(o)
+	if err != nil {
+		return err
+	}
+	if selection, err = withContent(selection.With(specs...), content); err != nil {
+		return err
+	}
+	outcome, err := a.ensure(ctx, install.Order{Selection: selection})
+	if err != nil {
+		return err
+	}
+	places, err := a.record(specs, content, o)
+	if err != nil {
+		return err
+	}
+	a.reportUse(selection, specs, places)
+	if !o.shell {
+		a.warnIfOverridden(specs)
+	}
+	return outcome.Trial
+}
+
+// scopeOf returns the selection that a choice joins: what is in force beneath it, not above it.
+func (a *app) scopeOf(o useOptions) (versions.Selection, error) {
+	selector, dir := a.Selector(), a.Dir
+	if !o.shell {
+		selector.Getenv = nil
+	}
+	if o.global {
+		dir = ""
+	}
+	return selector.Select(dir)
+}
+
+// record keeps the choice, and says for each spec where it now holds.
+func (a *app) record(specs []versions.Spec, content versions.Options, o useOptions) ([]string, error) {
+	switch {
+	case o.shell:
+		return slices.Repeat([]string{"in this shell"}, len(specs)), a.exportChoices(specs)
+	case o.global:
+		if _, err := versions.Record(a.Store.GlobalFile(), tools.Names(), specs, content); err != nil {
+			return nil, err
+		}
+		return slices.Repeat([]string{"wherever no project says otherwise"}, len(specs)), a.Store.Touch()
+	}
+	dir := versions.ProjectDir(a.Dir, a.Config.Home)
+	places, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, content)
+	for i, file := range places {
+		places[i] = fmt.Sprintf("in %s (%s)", a.tilde(dir), filepath.Base(file))
+	}
+	return places, err
+}
+
+func (a *app) exportChoices(specs []versions.Spec) error {
+	shell, err := shellinit.FindShell(a.env[shellVariable])
+	if err != nil {
+		return err
+	}
+	var updates []shellinit.Update
+	for _, spec := range specs {
+		updates = append(updates, shellinit.Update{Name: spec.Variable(), Value: new(string(spec.Version))})
+	}
+	_, err = io.WriteString(a.stdout, shell.Script(updates))
+	return err
+}
+
+func (a *app) reportUse(selection versions.Selection, specs []versions.Spec, places []string) {
+	activation := a.Activate(selection)
+	for i, spec := range specs {
+		what := "the system's " + spec.Tool
+		if active, ok := activation.Using(spec.Tool); ok && active.Kind == versions.Installed {
+			what = active.String()
+		} else if ok {
+			what = active.String() + " at " + a.tilde(active.Path)
+		}
+		a.ui.Say("%s is now used %s", what, places[i])
+	}
+	if !a.hooked() && len(activation.Active) > 0 {
+		a.ui.Say("the shell hook is not loaded here: see `cuenv init --help`, or use `cuenv exec -- COMMAND`")
+	}
+}
+
+// warnIfOverridden explains why a choice that was just recorded has no effect here.
+func (a *app) warnIfOverridden(specs []versions.Spec) {
+	here, err := a.Select()
+	if err != nil {
+		return // The hook and every other command report it.
+	}
+	for _, spec := range specs {
+		if choice := here.Choice(spec.Tool); choice.Version != spec.Version {
+			a.ui.Say("here %s still selects %s %s", a.tilde(choice.SetBy), choice.Tool, choice.Version)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+// Package config reads the settings that belong to the user rather than to a
+// project: config.toml, and the variables that override its keys.
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/tomlfile"
+)
+
+const format = 1
+
+// Config holds the user's settings. Its paths are absolute.
+type Config struct {
+	Home             string
+	Root             string
+	Cache            string
+	ShimDir          string
+	HostRoot         string
+	Source           string
+	MicromambaMirror string
+	Offline          bool
+}
+
+// setting is a key of config.toml; its variable is CUENV_ and the key in capitals.
+type setting struct {
+	key string
+	set func(value string) error
+}
+
+func (c *Config) settings() []setting {
+	return []setting{
+		{"root", c.path(&c.Root)},
+		{"cache", c.path(&c.Cache)},
+		{"shim_dir", c.path(&c.ShimDir)},
+		{"host_root", c.path(&c.HostRoot)},
+		{"source", func(value string) error { c.Source = strings.ToLower(value); return nil }},
+		{"micromamba_mirror", address(&c.MicromambaMirror)},
+		{"offline", toggle(&c.Offline)},
+	}
+}
+
+// Load reads the settings.
+func Load(getenv func(string) string) (Config, error) {
+	c := Config{
+		Home:             xdg.Home,
+		Root:             filepath.Join(xdg.DataHome, "cuenv"),
+		Cache:            filepath.Join(xdg.CacheHome, "cuenv"),
+		ShimDir:          filepath.Join(xdg.Home, "bin"),
+		HostRoot:         "/",
+		MicromambaMirror: "https://github.com/mamba-org/micromamba-releases/releases/download",
+	}
+	if err := c.readFile(filepath.Join(xdg.ConfigHome, "cuenv", "config.toml")); err != nil {
+		return Config{}, err
+	}
+	for _, s := range c.settings() {
+		name := "CUENV_" + strings.ToUpper(s.key)
+		if value := getenv(name); value != "" {
+			if err := s.set(value); err != nil {
+				return Config{}, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return c, nil
+}
+
+func (c *Config) readFile(path string) error {
+	text, err := files.ReadText(path)
+	if files.Absent(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return tomlfile.Parse(path, text, format, func(e tomlfile.Entry) error {
+		var keys []string
+		for _, s := range c.settings() {
+			if s.key == e.Key {
+				value, err := e.Text()
+				if err != nil {
+					return err
+				}
+				return s.set(strings.TrimSpace(value))
+			}
+			keys = append(keys, s.key)
+		}
+		return fault.WithHint(fmt.Errorf("unknown key %.60q", e.Key), "the keys are %s", strings.Join(keys, ", "))
+	})
+}
+
+func (c *Config) path(field *string) func(string) error {
+	return func(value string) error {
+		if rest, ok := strings.CutPrefix(value, "~/"); ok {
+			value = filepath.Join(c.Home, rest)
+		}
+		if !filepath.IsAbs(value) {
+			return fault.WithHint(fmt.Errorf("%q is not an absolute path", value), "start it with / or ~/")
+		}
+		if strings.ContainsRune(value, filepath.ListSeparator) {
+			return fault.WithHint(fmt.Errorf("%q holds %q, which PATH cannot carry", value, filepath.ListSeparator), "choose another directory")
+		}
+		*field = filepath.Clean(value)
+		return nil
+	}
+}
+
+func address(field *string) func(string) error {
+	return func(value string) error {
+		scheme, _, _ := strings.Cut(strings.ToLower(value), "://")
+		if !slices.Contains([]string{"https", "http", "file"}, scheme) {
+			return fault.WithHint(fmt.Errorf("%q is not an address", value), "start it with https://, http:// or file://")
+		}
+		*field = strings.TrimRight(value, "/")
+		return nil
+	}
+}
+
+func toggle(field *bool) func(string) error {
+	return func(value string) error {
+		word := strings.ToLower(value)
+		*field = slices.Contains([]string{"1", "true", "yes", "on"}, word)
+		if !*field && !slices.Contains([]string{"0", "false", "no", "off"}, word) {
+			return fault.WithHint(fmt.Errorf("%q is neither on nor off", value), "write 1 or 0")
+		}
+		return nil
+	}
+}

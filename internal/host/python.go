@@ -1,0 +1,54 @@
+package host
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"cuenv/internal/files"
+)
+
+// PythonVariables name the active Python environment.
+func PythonVariables() []string { return []string{"VIRTUAL_ENV", "CONDA_PREFIX"} }
+
+// Python is a virtualenv or a conda environment.
+type Python struct {
+	Prefix       string
+	sitePackages []string
+}
+
+// ActivePython returns the environment in use. Its Prefix is empty if there is none.
+func ActivePython(getenv func(string) string) Python {
+	prefix := cmp.Or(getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"))
+	if prefix == "" {
+		return Python{}
+	}
+	return Python{Prefix: prefix, sitePackages: files.Glob(prefix, "lib/python*/site-packages")}
+}
+
+// WheelDir returns the directory that appears once NVIDIA's wheels are installed, or "".
+func (p Python) WheelDir() string {
+	if len(p.sitePackages) == 0 {
+		return ""
+	}
+	return filepath.Join(p.sitePackages[0], "nvidia")
+}
+
+// Shadowed lists the environment's own libraries that libDir would stand in for on LD_LIBRARY_PATH.
+func (p Python) Shadowed(libDir string) []string {
+	if p.Prefix == "" {
+		return nil
+	}
+	own := files.Glob(p.Prefix, "targets/*/lib/lib*.so.*")
+	own = append(own, files.Glob(p.Prefix, "lib/libcudart.so.*")...)
+	for _, site := range p.sitePackages {
+		own = append(own, files.Glob(site, "nvidia/*/lib/lib*.so.*")...)
+		own = append(own, files.Glob(site, "torch/lib/lib*.so.*")...)
+	}
+	var shadowed []string
+	for _, library := range own {
+		if files.Exists(filepath.Join(libDir, filepath.Base(library))) {
+			shadowed = append(shadowed, library)
+		}
+	}
+	return shadowed
+}

@@ -1,0 +1,139 @@
+package conda
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+const (
+	// nvccPackage is the compiler alone; cuda-nvcc would bring a gcc with it.
+	nvccPackage    = "cuda-nvcc-impl"
+	runtimePackage = "cuda-cudart"
+	stubsPackage   = "cuda-driver-dev"
+	// seriesPackage is what ties each of NVIDIA's packages to a major and minor version.
+	seriesPackage = "cuda-version"
+)
+
+// releasePackages carry a release's own number, such as 12.4.1, and pin its parts, whose numbers differ.
+var releasePackages = []string{"cuda-compiler", "cuda-libraries-dev", "cuda-command-line-tools", "cuda-toolkit"}
+
+var componentPackages = map[string]string{
+	"cublas": "libcublas-dev", "cufft": "libcufft-dev", "curand": "libcurand-dev",
+	"cusolver": "libcusolver-dev", "cusparse": "libcusparse-dev", "npp": "libnpp-dev",
+	"nvjpeg": "libnvjpeg-dev", "cufile": "libcufile-dev", "nvrtc": "cuda-nvrtc-dev",
+	"nvjitlink": "libnvjitlink-dev", "nvfatbin": "libnvfatbin-dev", "nvml": "cuda-nvml-dev",
+	"nvtx": "cuda-nvtx-dev", "profiler-api": "cuda-profiler-api", "cuobjdump": "cuda-cuobjdump",
+	"cuxxfilt": "cuda-cuxxfilt", "nvdisasm": "cuda-nvdisasm", "nvprune": "cuda-nvprune",
+	"gdb": "cuda-gdb", "sanitizer": "cuda-sanitizer-api", "cupti": "cuda-cupti-dev",
+	"nvprof": "cuda-nvprof", "nsight-compute": "nsight-compute", "opencl": "cuda-opencl-dev",
+}
+
+func cudaRecipe() recipe {
+	return recipe{
+		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage}, releasePackages, slices.Sorted(maps.Values(componentPackages))),
+		releases: cudaReleases,
+		specs:    cudaSpecs,
+		licence:  "the NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula/",
+		shape:    shapeToolkit,
+	}
+}
+
+// cudaReleases lists the releases that have a compiler and a runtime. Where a
+// mirror has no package that names the update, the release is plain X.Y.
+func cudaReleases(c catalogue) []versions.Version {
+	var releases []versions.Version
+	for _, nvcc := range c.versionsOf(nvccPackage) {
+		series := nvcc.Truncate(2)
+		if !c.offers(runtimePackage, series) {
+			continue
+		}
+		var updates []versions.Version
+		for _, name := range releasePackages {
+			updates = append(updates, slices.DeleteFunc(c.versionsOf(name), func(v versions.Version) bool { return !v.Matches(series) })...)
+		}
+		if len(updates) == 0 {
+			updates = []versions.Version{series}
+		}
+		releases = append(releases, updates...)
+	}
+	slices.SortFunc(releases, versions.Version.Compare)
+	return slices.Compact(releases)
+}
+
+// offers reports whether a package has a build for a CUDA series.
+func (c catalogue) offers(name string, series versions.Version) bool {
+	return slices.ContainsFunc(c, func(r record) bool {
+		bounds, _ := r.constraint(seriesPackage)
+		lowest, _, _ := strings.Cut(strings.TrimPrefix(bounds, ">="), ",")
+		return r.Name == name && versions.Version(lowest).Matches(series)
+	})
+}
+
+// pinned returns the spec for a package in a release: its exact version where the release names one.
+func (c catalogue) pinned(name string, release versions.Version) string {
+	for _, r := range c {
+		if r.Version != string(release) || !slices.Contains(releasePackages, r.Name) {
+			continue
+		}
+		for _, listed := range []string{name, strings.TrimSuffix(name, "-impl"), strings.TrimSuffix(name, "-dev")} {
+			if pin, _ := r.constraint(listed); pin != "" {
+				return name + " " + pin
+			}
+		}
+	}
+	return name
+}
+
+func cudaSpecs(c catalogue, r source.Request) (specs, components []string, err error) {
+	series := r.Version.Truncate(2)
+	specs = []string{seriesPackage + "=" + string(series)}
+	specs = append(specs, c.pinned(nvccPackage, r.Version), c.pinned(runtimePackage+"-dev", r.Version))
+	if c.offers(stubsPackage, series) { // Only -lcuda needs them.
+		specs = append(specs, c.pinned(stubsPackage, r.Version))
+	}
+	for _, component := range slices.Concat(r.Required, r.Optional) {
+		switch name := componentPackages[component]; {
+		case c.offers(name, series):
+			specs, components = append(specs, c.pinned(name, r.Version)), append(components, component)
+		case slices.Contains(r.Required, component):
+			return nil, nil, fault.WithHint(fmt.Errorf("%s has no %s for cuda %s", Name, component, r.Version),
+				"leave it out, or choose another version from `cuenv list --remote`")
+		}
+	}
+	return specs, components, nil
+}
+
+// shapeToolkit makes a CUDA_HOME of a prefix. NVIDIA's files stay. Of the packages
+// that they depend on, only what their programs load at run time stays, in lib:
+// anything in bin would lead the user's PATH, and any libX.so would be linked against.
+func shapeToolkit(dir string, linked []record) error {
+	for _, p := range linked {
+		if _, nvidia := p.constraint(seriesPackage); nvidia {
+			continue
+		}
+		if err := keepForRunning(dir, p); err != nil {
+			return err
+		}
+	}
+	for _, target := range files.Glob(dir, "targets/*-linux") {
+		inside := filepath.Join("targets", filepath.Base(target))
+		for name, real := range map[string]string{"include": "include", "lib64": "lib"} {
+			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+				return err
+			}
+			if err := os.Symlink(filepath.Join(inside, real), filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

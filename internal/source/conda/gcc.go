@@ -1,0 +1,78 @@
+package conda
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cuenv/internal/compiler"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// sysrootGlibc predates every change to glibc's headers that an nvcc chokes on.
+const sysrootGlibc = "2.17"
+
+func gccRecipe(subdir string, h host.Host) recipe {
+	compilerPackage := "gxx_impl_" + subdir
+	return recipe{
+		packages: []string{compilerPackage},
+		releases: func(c catalogue) []versions.Version {
+			// Earlier builds have another layout, and no sysroot package.
+			return slices.DeleteFunc(c.versionsOf(compilerPackage), func(v versions.Version) bool { return v.Compare("7.5") < 0 })
+		},
+		specs: func(_ catalogue, r source.Request) (specs, components []string, err error) {
+			return []string{compilerPackage + "==" + string(r.Version), "sysroot_" + subdir + "=" + sysrootGlibc}, nil, nil
+		},
+		licence: "GPL-3.0 with the GCC runtime library exception",
+		shape:   func(dir string, linked []record) error { return shapeGCC(dir, linked, h) },
+	}
+}
+
+func shapeGCC(dir string, linked []record, h host.Host) error {
+	drivers := files.Glob(dir, "bin/*-conda-linux-gnu-g++")
+	if len(drivers) != 1 {
+		return fmt.Errorf("the gcc packages of %s hold %d g++ programs, not one", Name, len(drivers))
+	}
+	triple := strings.TrimSuffix(filepath.Base(drivers[0]), "-g++")
+	// gcc searches its own lib first, so the libraries that its linker needs would win over the system's.
+	for _, p := range linked {
+		if p.Name == "zstd" || p.Name == "zlib" || p.Name == "libzlib" {
+			if err := keepForRunning(dir, p); err != nil {
+				return err
+			}
+		}
+	}
+	if err := mendSpecs(dir, h); err != nil {
+		return err
+	}
+	return compiler.WriteDrivers(dir, compiler.Layout{
+		ProgramPrefix: "bin/" + triple + "-",
+		Sysroot:       triple + "/sysroot",
+		Libraries:     "lib",
+		Multiarch:     h.Multiarch(),
+	})
+}
+
+// mendSpecs teaches gcc the system's library directories, and removes the rpath to the
+// prefix's whole lib, through which a program linked with -lz would load conda's zlib.
+// Old builds have that in link_libgcc, which the drivers replace.
+func mendSpecs(dir string, h host.Host) error {
+	rpath := regexp.MustCompile(`%\{!static:-rpath .*?/lib\}`)
+	for _, path := range files.Glob(dir, "lib/gcc/*/*/specs") {
+		specs, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		mended := strings.TrimRight(rpath.ReplaceAllString(string(specs), ""), "\n") + "\n\n" + compiler.StartfileSpec(h.Multiarch())
+		if err := files.Replace(path, []byte(mended), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

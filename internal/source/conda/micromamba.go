@@ -1,0 +1,165 @@
+package conda
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"cuenv/internal/config"
+	"cuenv/internal/download"
+	"cuenv/internal/fault"
+	"cuenv/internal/ui"
+	"cuenv/shellinit"
+)
+
+// About one install in twenty fails once and works when repeated.
+const (
+	attempts   = 3
+	retryPause = 500 * time.Millisecond
+)
+
+// micromamba runs the program of that name.
+type micromamba struct {
+	config config.Config
+	env    shellinit.Environ
+	ui     *ui.UI
+	subdir string
+}
+
+// answer is what micromamba prints with --json, for the commands used here.
+type answer struct {
+	Result struct {
+		Packages []record `json:"pkgs"`
+	} `json:"result"`
+	Actions struct {
+		Link []record `json:"LINK"`
+	} `json:"actions"`
+	PackageCaches []string `json:"package cache"`
+	Problems      []string `json:"solver_problems"`
+	Log           []struct {
+		Level   string `json:"level"`
+		Message string `json:"message"`
+	} `json:"log_history"`
+}
+
+// solve returns every package that specs come to.
+func (m micromamba) solve(ctx context.Context, specs []string) ([]record, error) {
+	nowhere := filepath.Join(m.config.Cache, "dry-run")
+	a, err := m.run(ctx, "create", slices.Concat([]string{"--dry-run", "--prefix", nowhere}, specs)...)
+	return a.Actions.Link, err
+}
+
+// create makes a prefix of exactly these packages at dir, fit to be renamed to final.
+func (m micromamba) create(ctx context.Context, dir, final string, packages []record, bar ui.Bar) ([]record, error) {
+	// Soft links would leave the tree depending on a cache that is safe to delete.
+	args := []string{"--yes", "--no-deps", "--no-always-softlink", "--no-allow-softlinks", "--prefix", dir, "--relocate-prefix", final}
+	for _, p := range packages {
+		args = append(args, p.Name+"=="+p.Version+"="+p.Build)
+	}
+	defer m.showProgress(ctx, packages, bar)()
+	if _, err := m.retry(ctx, bar, func() (answer, error) {
+		if err := os.RemoveAll(dir); err != nil {
+			return answer{}, err
+		}
+		return m.runOnce(ctx, m.withChannel("create", args)...)
+	}); err != nil {
+		return nil, err
+	}
+	return takeRecords(dir)
+}
+
+func (m micromamba) run(ctx context.Context, command string, args ...string) (answer, error) {
+	return m.retry(ctx, ui.Bar{}, func() (answer, error) { return m.runOnce(ctx, m.withChannel(command, args)...) })
+}
+
+func (m micromamba) withChannel(command string, args []string) []string {
+	front := []string{command, "--override-channels", "--channel", Name}
+	if m.config.Offline {
+		front = append(front, "--offline")
+	}
+	return append(front, args...)
+}
+
+// passingError is a failure that another attempt may not meet.
+type passingError struct{ error }
+
+func (e passingError) Unwrap() error { return e.error }
+
+func (m micromamba) retry(ctx context.Context, bar ui.Bar, attempt func() (answer, error)) (answer, error) {
+	for n := 1; ; n++ {
+		a, err := attempt()
+		if _, passing := errors.AsType[passingError](err); !passing || n == attempts {
+			return a, err
+		}
+		bar.Clear()
+		m.ui.Say("micromamba failed; trying again (%d of %d)", n+1, attempts)
+		select {
+		case <-ctx.Done():
+			return a, ctx.Err()
+		case <-time.After(retryPause * time.Duration(n)):
+		}
+	}
+}
+
+func (m micromamba) runOnce(ctx context.Context, args ...string) (answer, error) {
+	program, err := m.program(ctx)
+	if err != nil {
+		return answer{}, err
+	}
+	env, cleanUp, err := m.environment()
+	if err != nil {
+		return answer{}, err
+	}
+	defer cleanUp()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, append(args, "--json")...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env.Pairs(), &stdout, &stderr, time.Second
+	// If cuenv is killed, micromamba must not go on writing into a stage that the next run clears.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	runErr := cmd.Run()
+	if ctx.Err() != nil {
+		return answer{}, ctx.Err()
+	}
+	var a answer
+	if decodeErr := json.NewDecoder(&stdout).Decode(&a); runErr != nil || decodeErr != nil {
+		return a, m.explain(a, stderr.String(), errors.Join(runErr, decodeErr))
+	}
+	return a, nil
+}
+
+func (m micromamba) explain(a answer, stderr string, cause error) error {
+	if len(a.Problems) > 0 {
+		return fault.WithHint(fmt.Errorf("%s cannot supply it: %s", Name, strings.Join(a.Problems, "; ")),
+			"your mirror may be incomplete; try another version from `cuenv list --remote`")
+	}
+	lines := strings.Split(stderr, "\n")
+	for _, entry := range a.Log {
+		lines = append(lines, strings.Split(entry.Message, "\n")...)
+	}
+	var said []string
+	for _, line := range lines {
+		if line = strings.TrimSpace(line); line != "" && !slices.Contains(said, line) {
+			said = append(said, line)
+		}
+	}
+	if len(said) == 0 {
+		said = strings.Split(cause.Error(), "\n")[:1]
+	}
+	if i := slices.IndexFunc(said, func(line string) bool { return strings.Contains(line, "certificate") }); i >= 0 {
+		return fault.WithHint(fmt.Errorf("the certificate of %s is not trusted: %s", Name, said[i]), download.CertificateHint)
+	}
+	err := fmt.Errorf("micromamba failed:\n  %s", strings.Join(said[max(0, len(said)-8):], "\n  "))
+	if m.config.Offline {
+		return fault.WithHint(err, "CUENV_OFFLINE is set, so only what is in the cache can be installed")
+	}
+	return passingError{fault.WithHint(err, "check the network, HTTPS_PROXY and any mirror in ~/.condarc, then run the command again")}
+}

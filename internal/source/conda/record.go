@@ -1,0 +1,45 @@
+package conda
+
+import (
+	"slices"
+	"strings"
+
+	"cuenv/versions"
+)
+
+// record is micromamba's description of one package.
+type record struct {
+	Name     string   `json:"name"`
+	Version  string   `json:"version"`
+	Build    string   `json:"build"`
+	Filename string   `json:"fn"`
+	SHA256   string   `json:"sha256"`
+	Size     int64    `json:"size"`
+	License  string   `json:"license"`
+	Depends  []string `json:"depends"`
+	Files    []string `json:"files"` // only once it is installed
+}
+
+// constraint returns what the package asks of the version of another, and whether it needs it at all.
+func (r record) constraint(name string) (string, bool) {
+	for _, dependency := range r.Depends {
+		if words := append(strings.Fields(dependency), "", ""); words[0] == name {
+			return words[1], true
+		}
+	}
+	return "", false
+}
+
+// catalogue is the channel's records of some packages.
+type catalogue []record
+
+// versionsOf lists a package's plain versions, leaving out pre-releases.
+func (c catalogue) versionsOf(name string) []versions.Version {
+	var list []versions.Version
+	for _, r := range c {
+		if v, err := versions.ParseVersion(r.Version); r.Name == name && err == nil && !slices.Contains(list, v) {
+			list = append(list, v)
+		}
+	}
+	return list
+}

@@ -1,0 +1,86 @@
+package toolkit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/versions"
+)
+
+// component is an optional part of a toolkit. Its name is the same for every source.
+type component struct {
+	name    string
+	profile versions.Profile // the smallest that holds it; none if it comes only by name
+	marker  string           // a file that shows it in a toolkit with no receipt
+}
+
+var components = []component{
+	{"cublas", versions.ProfileDefault, "include/cublas_v2.h"},
+	{"cufft", versions.ProfileDefault, "include/cufft.h"},
+	{"curand", versions.ProfileDefault, "include/curand.h"},
+	{"cusolver", versions.ProfileDefault, "include/cusolverDn.h"},
+	{"cusparse", versions.ProfileDefault, "include/cusparse.h"},
+	{"npp", versions.ProfileDefault, "include/npp.h"},
+	{"nvjpeg", versions.ProfileDefault, "include/nvjpeg.h"},
+	{"cufile", versions.ProfileDefault, "include/cufile.h"},
+	{"nvrtc", versions.ProfileDefault, "include/nvrtc.h"},
+	{"nvjitlink", versions.ProfileDefault, "include/nvJitLink.h"},
+	{"nvfatbin", versions.ProfileDefault, "include/nvFatbin.h"},
+	{"nvml", versions.ProfileDefault, "include/nvml.h"},
+	{"nvtx", versions.ProfileDefault, "include/nvtx3"},
+	{"profiler-api", versions.ProfileDefault, "include/cuda_profiler_api.h"},
+	{"cuobjdump", versions.ProfileDefault, "bin/cuobjdump"},
+	{"cuxxfilt", versions.ProfileDefault, "bin/cu++filt"},
+	{"nvdisasm", versions.ProfileDefault, "bin/nvdisasm"},
+	{"nvprune", versions.ProfileDefault, "bin/nvprune"},
+	{"gdb", versions.ProfileFull, "bin/cuda-gdb"},
+	{"sanitizer", versions.ProfileFull, "bin/compute-sanitizer"},
+	{"cupti", versions.ProfileFull, "include/cupti.h"},
+	{"nvprof", versions.ProfileFull, "bin/nvprof"},
+	{"nsight-compute", versions.ProfileFull, "bin/ncu"},
+	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
+	{"opencl", "", "lib64/libOpenCL.so"},
+}
+
+// ComponentNames lists every component.
+func ComponentNames() []string {
+	var names []string
+	for _, c := range components {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// ComponentsOf lists what a profile holds beyond the compiler and the runtime.
+func ComponentsOf(profile versions.Profile) []string {
+	var names []string
+	for _, c := range components {
+		if c.profile != "" && profile.Includes(c.profile) {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// CheckComponents refuses a name that is not a component's.
+func CheckComponents(names []string) error {
+	known := ComponentNames()
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			slices.Sort(known)
+			return fault.WithHint(fmt.Errorf("%.60q is not a component", name), "the components are %s", strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// Lacks returns those of the named components that the toolkit's files do not show.
+func (h Home) Lacks(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		i := slices.IndexFunc(components, func(c component) bool { return c.name == name })
+		return i >= 0 && (files.Exists(h.path(components[i].marker)) || files.Exists(h.path("extras/CUPTI/"+components[i].marker)))
+	})
+}

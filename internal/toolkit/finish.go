@@ -1,0 +1,80 @@
+package toolkit
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"cuenv/internal/compat"
+	"cuenv/internal/files"
+	"cuenv/versions"
+)
+
+// GCCVariable holds "DIR:" for a gcc that serves nvcc alone. Installed
+// toolkits name it in their nvcc.profile, so it can never be renamed.
+const GCCVariable = "CUENV_NVCC_GCC_DIR"
+
+const mathHeader = "math_functions.h"
+
+// Finish makes the changes that every toolkit in the store gets. Doing it twice changes nothing.
+func (h Home) Finish(version versions.Version) error {
+	if !files.IsProgram(h.NVCC()) {
+		return fmt.Errorf("the files of cuda %s hold no bin/nvcc", version)
+	}
+	if err := h.admitGCC(); err != nil {
+		return err
+	}
+	if err := h.mendMathHeader(); err != nil {
+		return err
+	}
+	if files.Exists(h.path("version.json")) {
+		return nil
+	}
+	var file versionFile
+	file.CUDA.Name, file.CUDA.Version = "CUDA SDK", string(version)
+	return files.WriteRecord(h.path("version.json"), file)
+}
+
+// admitGCC lets GCCVariable lead nvcc's own PATH. Unlike -ccbin, that gives way to the caller's choice.
+func (h Home) admitGCC() error {
+	path := h.path("bin/nvcc.profile")
+	profile, err := os.ReadFile(path)
+	if err != nil || strings.Contains(string(profile), GCCVariable) {
+		return err
+	}
+	return files.Replace(path, fmt.Appendf(profile, "\nPATH += $(%s)\n", GCCVariable), 0o644)
+}
+
+// mendMathHeader marks functions as non-throwing exactly where glibc does. The
+// test is made at compile time, because a store outlives a system upgrade and
+// serves several machines; on an older glibc the mark would itself be the clash.
+func (h Home) mendMathHeader() error {
+	path, original := h.header(mathHeader)
+	text, guards := original, ""
+	for _, clash := range compat.MathClashes() {
+		macro := fmt.Sprintf("__CUENV_NOTHROW_2_%d", clash.GlibcMinor)
+		plain := regexp.MustCompile(`(?m)^(extern .*\s(?:` + strings.Join(clash.Functions, "|") + `)f?\((?:double|float) x\));`)
+		if plain.MatchString(text) {
+			text = plain.ReplaceAllString(text, "$1 "+macro+";")
+			guards += fmt.Sprintf(nothrowGuard, macro, clash.GlibcMinor)
+		}
+	}
+	if text == original {
+		return nil
+	}
+	return files.Replace(path, []byte(guards+text), 0o644)
+}
+
+const nothrowGuard = `/* Added by cuenv: glibc 2.%[2]d declares these functions too. */
+#ifndef %[1]s
+#if defined(__linux__) && !defined(__CUDACC_RTC__)
+#include <features.h>
+#endif
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= %[2]d && (__GLIBC_USE_ISOC23 || defined(__USE_GNU) || defined(__STDC_WANT_IEC_60559_FUNCS_EXT__))
+#define %[1]s __THROW
+#else
+#define %[1]s
+#endif
+#endif
+`

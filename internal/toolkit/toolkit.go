@@ -1,0 +1,92 @@
+// Package toolkit knows the inside of a CUDA toolkit's directory.
+package toolkit
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuenv/internal/compat"
+	"cuenv/internal/files"
+	"cuenv/versions"
+)
+
+// Home is a toolkit's root: a CUDA_HOME.
+type Home string
+
+func (h Home) path(name string) string { return filepath.Join(string(h), name) }
+
+// Bin returns the directory of its programs.
+func (h Home) Bin() string { return h.path("bin") }
+
+// NVCC returns its compiler.
+func (h Home) NVCC() string { return h.path("bin/nvcc") }
+
+// Lib returns the directory of its libraries. A 64-bit toolkit that has both keeps 32-bit ones in lib.
+func (h Home) Lib() string {
+	if files.Exists(h.path("lib64")) {
+		return h.path("lib64")
+	}
+	return h.path("lib")
+}
+
+// Shared reports whether the toolkit lies among the system's own files, as a distribution's does under /usr.
+func (h Home) Shared() bool {
+	return filepath.Base(string(h)) == "usr" || strings.HasSuffix(string(h), "/usr/local")
+}
+
+// BringsGCC reports whether a packager or user left a gcc where nvcc looks before PATH.
+func (h Home) BringsGCC() bool {
+	if h.Shared() {
+		return files.Exists(h.path("lib/nvidia-cuda-toolkit/bin/gcc"))
+	}
+	return files.IsProgram(h.path("bin/gcc"))
+}
+
+// header returns a compiler header's path and text. CUDA 9 moved these into crt.
+func (h Home) header(name string) (path, text string) {
+	for _, dir := range []string{"include/crt", "include"} {
+		path = filepath.Join(h.path(dir), name)
+		if data, err := os.ReadFile(path); err == nil {
+			return path, string(data)
+		}
+	}
+	return "", ""
+}
+
+// NewestGCC returns the limit that the toolkit itself enforces, or "" if it states none.
+func (h Home) NewestGCC() versions.Version {
+	_, text := h.header("host_config.h")
+	_, message, _ := strings.Cut(text, "unsupported GNU version")
+	message, _, _ = strings.Cut(message, "\n")
+	words := strings.Fields(message)
+	// "gcc versions later than 13 are not supported"
+	if i := slices.Index(words, "than"); i >= 0 && i+1 < len(words) {
+		limit, _ := versions.ParseVersion(words[i+1])
+		return limit
+	}
+	// "gcc 4.7 and up are not supported"
+	if i := slices.Index(words, "and"); i > 0 {
+		major, minor, _ := strings.Cut(words[i-1], ".")
+		if n, err := strconv.Atoi(minor); err == nil {
+			limit, _ := versions.ParseVersion(major + "." + strconv.Itoa(n-1))
+			return limit
+		}
+	}
+	return ""
+}
+
+// ClashesWithGlibc reports whether the toolkit's maths header contradicts that of glibc 2.minor.
+// The header is asked rather than the version, because distributions patch theirs.
+func (h Home) ClashesWithGlibc(minor int) bool {
+	clashes := compat.MathClashes()
+	if minor < clashes[0].GlibcMinor {
+		return false
+	}
+	_, text := h.header(mathHeader)
+	return slices.ContainsFunc(clashes, func(c compat.MathClash) bool {
+		return minor >= c.GlibcMinor && strings.Contains(text, " "+c.Functions[0]+"(double x);")
+	})
+}

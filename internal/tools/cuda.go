@@ -1,0 +1,142 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/toolkit"
+	"cuenv/versions"
+)
+
+// CUDA names the toolkit's tool.
+const CUDA = "cuda"
+
+var cudaCommands = []string{
+	"nvcc", "ptxas", "nvlink", "fatbinary", "cuobjdump", "nvdisasm", "nvprune", "cu++filt",
+	"cuda-gdb", "cuda-memcheck", "compute-sanitizer", "nvprof", "ncu", "nsys",
+}
+
+// <functional> is what gives way first under a gcc that only passes the version check.
+const trialKernel = `#include <functional>
+#include <math.h>
+__global__ void root(float *x) { x[threadIdx.x] = rsqrtf(x[threadIdx.x]); }
+int main() {
+  float *x = 0;
+  cudaMalloc((void **)&x, 32 * sizeof(float));
+  root<<<1, 32>>>(x);
+  return cudaGetLastError();
+}
+`
+
+func cuda() Tool {
+	return Tool{
+		Name:     CUDA,
+		Series:   func(v versions.Version) versions.Version { return v.Truncate(2) },
+		Known:    []versions.Version{"12.0", "12.1", "12.2", "12.3", "12.4", "12.5", "12.6", "12.8", "12.9", "13.0", "13.1", "13.2", "13.3", "13.4", "13.5"},
+		Commands: cudaCommands,
+		Command: func(i versions.Installation, name string) string {
+			return filepath.Join(toolkit.Home(i.Path).Bin(), name)
+		},
+		Components: toolkit.ComponentsOf,
+		Lacks:      func(i versions.Installation, names []string) []string { return toolkit.Home(i.Path).Lacks(names) },
+		Discover:   discoverToolkits,
+		Adopt:      adoptToolkit,
+		Needs:      hostCompilerNeeds,
+		Activate:   activateToolkit,
+		Finish:     func(i versions.Installation) error { return toolkit.Home(i.Path).Finish(i.Version) },
+		Trial:      &Trial{What: "a test kernel", Command: "nvcc", File: "kernel.cu", Source: trialKernel},
+	}
+}
+
+func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installation {
+	var found []versions.Installation
+	for _, pattern := range []string{"usr/local/cuda-*", "opt/cuda-*", "usr/local/cuda", "opt/cuda", "usr"} {
+		for _, dir := range files.Glob(m.Host.Root, pattern) {
+			// The real path, because a build tree would not notice a link such as cuda-12 moving.
+			home := toolkit.Home(files.Real(dir))
+			known := slices.ContainsFunc(found, func(i versions.Installation) bool { return i.Path == string(home) })
+			if known || !files.IsProgram(home.NVCC()) {
+				continue
+			}
+			if version := home.Version(); version != "" && version.Matches(prefix) {
+				found = append(found, versions.Installation{Tool: CUDA, Version: version, Kind: versions.Found, Path: string(home)})
+			}
+		}
+	}
+	return found
+}
+
+// adoptToolkit takes a toolkit's root, its bin, or its nvcc.
+func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Installation, bool, error) {
+	candidates := []string{filepath.Join(path, "bin", "nvcc"), filepath.Join(path, "nvcc"), path}
+	at := slices.IndexFunc(candidates, func(p string) bool {
+		return filepath.Base(p) == "nvcc" && files.IsProgram(p) && !files.IsShim(p)
+	})
+	if at < 0 {
+		return versions.Installation{}, false, nil
+	}
+	home := toolkit.Home(filepath.Dir(filepath.Dir(files.Real(candidates[at]))))
+	i := versions.Installation{Tool: CUDA, Version: home.Version(), Path: string(home)}
+	if i.Version == "" {
+		i.Version = home.AskVersion(ctx)
+	}
+	switch {
+	case i.Version == "":
+		return i, true, fault.WithHint(fmt.Errorf("cannot tell the version of the toolkit at %s", home), "check that `%s -V` runs", home.NVCC())
+	case files.Exists(filepath.Join(i.Path, "conda-meta")):
+		return i, true, fault.WithHint(fmt.Errorf("%s is a conda environment, not a CUDA_HOME: its bin and lib would replace the system's own", home),
+			"run `cuenv install %s`, which shares conda's package cache", i.Version.Truncate(2))
+	case !files.Exists(filepath.Join(i.Path, "include", "cuda_runtime_api.h")):
+		return i, true, fault.WithHint(fmt.Errorf("the toolkit at %s has no include/cuda_runtime_api.h", home),
+			"link a whole toolkit, or run `cuenv install %s`", i.Version.Truncate(2))
+	}
+	return i, true, nil
+}
+
+func activateToolkit(a *Activation, i versions.Installation) error {
+	home := toolkit.Home(i.Path)
+	if home.Shared() {
+		var launchers []launcher
+		for _, name := range cudaCommands {
+			if program := filepath.Join(home.Bin(), name); files.IsProgram(program) {
+				launchers = append(launchers, launcher{name, program})
+			}
+		}
+		dir, err := a.machine.launcherDir(launchers)
+		if err != nil {
+			return err
+		}
+		a.Change.Prepend("PATH", dir)
+	} else {
+		a.Change.Prepend("PATH", home.Bin())
+		a.addLibraries(i, home.Lib())
+	}
+	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"} {
+		a.Change.Set(name, i.Path)
+	}
+	a.Change.Set("CUDACXX", home.NVCC())
+	return a.addHostCompiler(i)
+}
+
+// addLibraries applies the library_path setting to one directory.
+func (a *Activation) addLibraries(i versions.Installation, dir string) {
+	switch a.Selection.LibraryPath {
+	case versions.LibraryPathNever:
+		return
+	case versions.LibraryPathAlways:
+	default:
+		python := host.ActivePython(a.machine.Env.Get)
+		a.Watch = python.WheelDir()
+		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
+			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
+				i, python.Prefix, filepath.Base(shadowed[0])))
+			return
+		}
+	}
+	a.Change.Prepend("LD_LIBRARY_PATH", dir)
+}

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"cuenv/internal/compat"
+	"cuenv/internal/compiler"
+	"cuenv/internal/fault"
+	"cuenv/internal/toolkit"
+	"cuenv/versions"
+)
+
+// firstWithCCBIN is the first nvcc known to read NVCC_CCBIN.
+const firstWithCCBIN versions.Version = "12.6"
+
+// pairing judges compilers for one toolkit.
+type pairing struct {
+	machine   *Machine
+	cuda      versions.Installation
+	accepts   compat.GCCRange
+	suggested versions.Version
+	// sealed, if set, says why only a gcc with its own old glibc will do.
+	sealed string
+}
+
+func (m *Machine) pairingFor(cuda versions.Installation) pairing {
+	p := pairing{machine: m, cuda: cuda, sealed: m.unreadableGlibc(cuda)}
+	p.accepts, p.suggested = compat.GCCFor(cuda.Version)
+	if cuda.Path != "" { // Limits move between updates, so the toolkit's own word outranks the table.
+		p.accepts.Max = cmp.Or(toolkit.Home(cuda.Path).NewestGCC(), p.accepts.Max)
+	}
+	if !compat.AtMost(p.suggested, p.accepts.Max) {
+		p.suggested = p.accepts.Max
+	}
+	return p
+}
+
+// unreadableGlibc says why the system's C headers cannot serve cuda, which may be no toolkit, or returns "".
+func (m *Machine) unreadableGlibc(cuda versions.Installation) string {
+	minor, present := m.Host.GlibcHeaders()
+	switch {
+	case !present:
+		return "this machine has no glibc headers"
+	case cuda.Version == "":
+		return ""
+	case !compat.ReadsGlibc(cuda.Version, minor, m.Host.Arch),
+		cuda.Kind != versions.Installed && toolkit.Home(cuda.Path).ClashesWithGlibc(minor):
+		return fmt.Sprintf("it cannot read the headers of glibc 2.%d", minor)
+	}
+	return ""
+}
+
+func (p pairing) objection(gcc versions.Version) string {
+	return compat.Objection(p.cuda.Version, p.accepts, gcc, p.machine.Host.Arch)
+}
+
+// againstSystem says why nvcc cannot be left to find a compiler by itself, or returns "".
+func (p pairing) againstSystem() string {
+	if p.sealed != "" {
+		return p.sealed
+	}
+	env := p.machine.Env
+	if p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC() ||
+		env["NVCC_CCBIN"] != "" && p.cuda.Version.Compare(firstWithCCBIN) >= 0 {
+		return ""
+	}
+	system, err := p.machine.Prober.Default(env.List("PATH"))
+	if err != nil {
+		return "the system has no gcc with a matching g++"
+	}
+	if objection := p.objection(system.Version); objection != "" {
+		return fmt.Sprintf("the system's %s %s", system.Version, objection)
+	}
+	return ""
+}
+
+// pick chooses among the compilers that are already here.
+func (p pairing) pick() (versions.Installation, bool, error) {
+	return p.machine.Find(versions.Spec{Tool: GCC, Version: versions.Latest}, func(gcc versions.Installation) bool {
+		return p.objection(gcc.Version) == "" && (p.sealed == "" || gcc.Kind == versions.Installed)
+	})
+}
+
+// checkPin refuses a pinned gcc that nvcc would reject outright.
+func (p pairing) checkPin(pin versions.Choice) error {
+	gcc, found, err := p.machine.Find(pin.Spec, nil)
+	if err != nil || !found || compat.AtMost(gcc.Version, p.accepts.Max) {
+		return err
+	}
+	return fault.WithHint(fmt.Errorf("%s accepts gcc up to %s, not the pinned %s", p.cuda, p.accepts.Max, gcc.Version),
+		"run `cuenv use %s gcc@%s`", p.cuda.Version.Truncate(2), p.suggested)
+}
+
+func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installation) ([]Need, error) {
+	p := m.pairingFor(cuda)
+	if pin := s.Choice(GCC); pin.Origin != versions.FromSystem {
+		return nil, p.checkPin(pin)
+	}
+	reason := p.againstSystem()
+	if reason == "" {
+		return nil, nil
+	}
+	if _, found, err := p.pick(); found || err != nil {
+		return nil, err
+	}
+	accepts := func(gcc versions.Version) bool { return p.objection(gcc) == "" && compat.AtMost(gcc, p.suggested) }
+	return []Need{{Tool: GCC, Accepts: accepts, Example: p.suggested, Reason: reason}}, nil
+}
+
+// addHostCompiler gives nvcc a gcc that it accepts, unless the user has chosen one.
+func (a *Activation) addHostCompiler(cuda versions.Installation) error {
+	p := a.machine.pairingFor(cuda)
+	pin := a.Selection.Choice(GCC)
+	if pin.Version != versions.System {
+		a.warnAboutPin(p, pin)
+		return nil
+	}
+	reason := p.againstSystem()
+	if reason == "" {
+		return nil
+	}
+	if pin.Origin != versions.FromSystem {
+		a.notice(fmt.Errorf(`%s may not compile: %s, and gcc = "system" forbids another`, cuda, reason), "run `cuenv use gcc@%s`", p.suggested)
+		return nil
+	}
+	gcc, found, err := p.pick()
+	if err != nil {
+		return err
+	}
+	if !found {
+		a.notice(fmt.Errorf("%s needs another gcc: %s", cuda, reason), "run `cuenv install`")
+		return nil
+	}
+	bin, err := a.machine.compilerBin(gcc, p.sealed != "")
+	if err != nil {
+		return err
+	}
+	a.Active = append(a.Active, Active{Installation: gcc, PickedFor: "nvcc"})
+	switch {
+	case cuda.Kind == versions.Installed:
+		a.Change.Set(toolkit.GCCVariable, bin+":")
+		if a.machine.Env["NVCC_CCBIN"] != "" {
+			a.Change.Set("NVCC_CCBIN", filepath.Join(bin, "g++"))
+		}
+	case cuda.Version.Compare(firstWithCCBIN) >= 0:
+		a.Change.Set("NVCC_CCBIN", filepath.Join(bin, "g++"))
+	default: // An older toolkit that is not ours to edit takes its gcc from PATH alone.
+		a.Change.Prepend("PATH", bin)
+	}
+	return nil
+}
+
+func (a *Activation) warnAboutPin(p pairing, pin versions.Choice) {
+	gcc, found, _ := a.machine.Find(pin.Spec, nil) // A failure is reported when gcc's turn comes.
+	switch {
+	case !found:
+	case p.objection(gcc.Version) != "":
+		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.cuda, gcc, p.objection(gcc.Version)), "run `cuenv use gcc@%s`", p.suggested)
+	case p.sealed != "" && gcc.Kind != versions.Installed:
+		a.notice(fmt.Errorf("%s may not compile with the system's %s: %s", p.cuda, gcc, p.sealed),
+			"run `cuenv install gcc@%s`, which brings its own", compiler.Series(gcc.Version))
+	}
+}

@@ -1,0 +1,81 @@
+// Package tools describes each thing that cuenv manages: how it is found, what
+// it needs, and what it adds to the environment. A tool is one file, and a
+// name in All.
+package tools
+
+import (
+	"context"
+	"slices"
+
+	"cuenv/versions"
+)
+
+// Tool describes one tool. Name, Series and Activate are required.
+type Tool struct {
+	Name string
+	// Series shortens a version to what people call it by, such as 12.4.
+	Series func(versions.Version) versions.Version
+	// Known lists series that can be installed, for tab completion.
+	Known []versions.Version
+	// Commands get shims once an installation has them.
+	Commands []string
+	// Command returns where an installation keeps one of its Commands.
+	Command func(i versions.Installation, name string) string
+	// Components lists what a profile holds. It is nil for a tool that comes in one piece.
+	Components func(versions.Profile) []string
+	// Lacks names the components missing from an installation that has no receipt.
+	Lacks func(i versions.Installation, components []string) []string
+
+	// Discover lists matching copies that are on the machine without cuenv.
+	Discover func(m *Machine, prefix versions.Version) []versions.Installation
+	// Adopt examines a path for `link`. It reports false if the path is not of this tool's kind.
+	Adopt func(ctx context.Context, m *Machine, path string) (versions.Installation, bool, error)
+	// Needs says what else an installation must have. Its Path is empty while it is only planned.
+	Needs func(m *Machine, s versions.Selection, i versions.Installation) ([]Need, error)
+	// Activate adds an installation to an environment.
+	Activate func(a *Activation, i versions.Installation) error
+
+	// Finish fixes up a freshly unpacked tree, whatever its source.
+	Finish func(i versions.Installation) error
+	// Trial is a small build that shows an install to work.
+	Trial *Trial
+}
+
+// Need asks for a version of another tool to be installed.
+type Need struct {
+	Tool    string
+	Accepts func(versions.Version) bool
+	Example versions.Version // for advice
+	Reason  string
+}
+
+// Trial builds Source, saved as File, with Command.
+type Trial struct{ What, Command, File, Source string }
+
+// All lists the tools, in the order in which their entries stand on PATH.
+func All() []Tool { return []Tool{cuda(), gcc()} }
+
+// Names lists the tools' names.
+func Names() []string {
+	var names []string
+	for _, t := range All() {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// Named returns the tool of a name that Names lists.
+func Named(name string) Tool {
+	all := All()
+	return all[slices.IndexFunc(all, func(t Tool) bool { return t.Name == name })]
+}
+
+// Providing returns the tool that a command belongs to.
+func Providing(command string) (Tool, bool) {
+	for _, t := range All() {
+		if slices.Contains(t.Commands, command) {
+			return t, true
+		}
+	}
+	return Tool{}, false
+}

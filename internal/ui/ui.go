@@ -1,0 +1,90 @@
+// Package ui is how cuenv speaks. All of it goes to stderr, because shells
+// evaluate stdout; colour, bars and questions are for terminals only.
+package ui
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"cuenv/internal/fault"
+)
+
+// UI writes messages for a person.
+type UI struct {
+	in          io.Reader
+	out         io.Writer
+	terminal    bool
+	interactive bool
+	colour      bool
+}
+
+// New returns a UI that writes to stderr and reads answers from stdin.
+func New(stdin io.Reader, stderr io.Writer, getenv func(string) string) *UI {
+	terminal := isTerminal(stderr) && getenv("TERM") != "dumb"
+	return &UI{
+		in: stdin, out: stderr, terminal: terminal,
+		interactive: isTerminal(stderr) && isTerminal(stdin),
+		colour:      terminal && getenv("NO_COLOR") == "",
+	}
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// Say writes one line.
+func (u *UI) Say(format string, args ...any) {
+	fmt.Fprintln(u.out, printable(fmt.Sprintf(format, args...)))
+}
+
+const (
+	red    = "31"
+	yellow = "33"
+	cyan   = "36"
+)
+
+// Fail reports what stopped a command.
+func (u *UI) Fail(err error) { u.report(red, err) }
+
+// Warn reports something that stopped nothing.
+func (u *UI) Warn(err error) { u.report(yellow, err) }
+
+func (u *UI) report(colour string, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			u.report(colour, each)
+		}
+		return
+	}
+	fmt.Fprintln(u.out, u.paint(colour, "cuenv:"), printable(err.Error()))
+	if hint := fault.Hint(err); hint != "" {
+		fmt.Fprintln(u.out, u.paint(cyan, "hint:"), printable(hint))
+	}
+}
+
+func (u *UI) paint(colour, text string) string {
+	if !u.colour {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+// printable keeps a directory's name from sending commands to the terminal.
+func printable(text string) string { return strings.ReplaceAll(text, "\x1b", `\e`) }
+
+// Ask puts a yes-or-no question. Where nobody can answer, it returns unattended.
+func (u *UI) Ask(question string, unattended bool) bool {
+	if !u.interactive {
+		return unattended
+	}
+	fmt.Fprint(u.out, question, " [y/N] ")
+	answer, _ := bufio.NewReader(u.in).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}

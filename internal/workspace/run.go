@@ -1,0 +1,71 @@
+package workspace
+
+import (
+	"fmt"
+	"path/filepath"
+	"syscall"
+
+	"cuenv/internal/files"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+)
+
+// Which returns the real program that a command comes to in env. A selected
+// tool's command is never taken from another copy of the tool.
+func Which(command string, env shellinit.Environ, a *tools.Activation) (string, error) {
+	if filepath.Base(command) != command {
+		return command, nil
+	}
+	if tool, ok := tools.Providing(command); ok {
+		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !files.IsProgram(tool.Command(active.Installation, command)) {
+			return "", &NotFoundError{Command: command, In: active.String()}
+		}
+	}
+	programs := files.Programs(env.List("PATH"), command)
+	if len(programs) == 0 {
+		return "", &NotFoundError{Command: command}
+	}
+	return programs[0], nil
+}
+
+// NotFoundError reports a command that is not there to run.
+type NotFoundError struct {
+	Command string
+	In      string // the selected installation that should have had it, if any
+}
+
+func (e *NotFoundError) Error() string {
+	if e.In != "" {
+		return fmt.Sprintf("%s has no %s", e.In, e.Command)
+	}
+	return e.Command + ": command not found"
+}
+
+// Hint says how to get the command.
+func (e *NotFoundError) Hint() string {
+	tool, known := tools.Providing(e.Command)
+	switch {
+	case e.In != "":
+		return "run `cuenv install --profile full`, or name its component with --with"
+	case known:
+		return fmt.Sprintf("no %s is selected here; `cuenv list %s` shows what `cuenv use` can select", tool.Name, tool.Name)
+	}
+	return ""
+}
+
+// Status is a shell's for a missing command.
+func (e *NotFoundError) Status() int { return 127 }
+
+// Become replaces this process with program, so that signals and the exit status are the program's own.
+func Become(program string, args []string, env shellinit.Environ) error {
+	// nvcc and gcc find their other parts through argv[0].
+	err := syscall.Exec(program, append([]string{program}, args...), env.Pairs())
+	if !files.Exists(program) {
+		return &NotFoundError{Command: program}
+	}
+	return notRunnableError{fmt.Errorf("cannot run %s: %w", program, err)}
+}
+
+type notRunnableError struct{ error }
+
+func (notRunnableError) Status() int { return 126 }

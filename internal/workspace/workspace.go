@@ -1,0 +1,82 @@
+// Package workspace joins the settings, the machine and the working directory:
+// the one starting point of commands, the hook and shims.
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/compiler"
+	"cuenv/internal/config"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// Workspace is cuenv's view from one process.
+type Workspace struct {
+	*tools.Machine
+	Config config.Config
+	// Inherited is the environment as it was handed over, perhaps with an earlier change in it.
+	Inherited shellinit.Environ
+	Dir       string
+}
+
+// Open reads the settings.
+func Open(env shellinit.Environ) (*Workspace, error) {
+	c, err := config.Load(env.Get)
+	if err != nil {
+		return nil, err
+	}
+	machine := &tools.Machine{
+		Store:  versions.Store{Root: c.Root},
+		Host:   host.At(c.HostRoot),
+		Prober: compiler.Prober{Cache: c.Cache},
+		Env:    shellinit.Undo(env),
+	}
+	return &Workspace{Machine: machine, Config: c, Inherited: env, Dir: workingDir(env)}, nil
+}
+
+// workingDir stands in for a removed directory with the nearest one above it.
+func workingDir(env shellinit.Environ) string {
+	if dir, err := os.Getwd(); err == nil {
+		return dir
+	}
+	dir := env["PWD"]
+	if !filepath.IsAbs(dir) {
+		return ""
+	}
+	for !files.Exists(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// Selector returns the selector for this environment.
+func (w *Workspace) Selector() versions.Selector {
+	return versions.Selector{Tools: tools.Names(), Getenv: w.Inherited.Get, GlobalFile: w.Store.GlobalFile()}
+}
+
+// Select returns what is wanted here, with specs on top.
+func (w *Workspace) Select(specs ...versions.Spec) (versions.Selection, error) {
+	selection, err := w.Selector().Select(w.Dir)
+	return selection.With(specs...), err
+}
+
+// Enter returns the environment for running programs under a selection. Choices
+// from arguments stay in it as overrides, so that shims and hooks further down agree.
+func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *tools.Activation, error) {
+	activation := w.Activate(selection)
+	if err := activation.Err(); err != nil {
+		return nil, nil, err
+	}
+	env := activation.Change.Apply(w.Inherited)
+	for _, choice := range selection.Choices {
+		if choice.Origin == versions.FromArgument {
+			env[choice.Variable()] = string(choice.Version)
+		}
+	}
+	return env, activation, nil
+}

@@ -1,0 +1,102 @@
+// Package shims makes the links that stand in for nvcc and its kind where no
+// shell hook runs, and is what runs behind them.
+package shims
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/tools"
+	"cuenv/internal/workspace"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// Is reports whether a process with this argv[0] was started as a shim.
+func Is(argv0 string) bool {
+	_, ok := tools.Providing(filepath.Base(argv0))
+	return ok
+}
+
+// Run replaces the process with the program that argv[0] stands for in the
+// working directory. It returns only on failure.
+func Run(argv []string, env shellinit.Environ) error {
+	command, args := filepath.Base(argv[0]), argv[1:]
+	tool, ok := tools.Providing(command)
+	if !ok {
+		return fmt.Errorf("%s is not a command that cuenv has a shim for", command)
+	}
+	specs, args, err := takeOverride(tool.Name, args)
+	if err != nil {
+		return err
+	}
+	w, err := workspace.Open(env)
+	if err != nil {
+		return err
+	}
+	selection, err := w.Select(specs...)
+	if err != nil {
+		return err
+	}
+	if selection.Choice(tool.Name).Version == versions.System {
+		return passOn(command, args, w, specs)
+	}
+	env, activation, err := w.Enter(selection)
+	if err != nil {
+		return err
+	}
+	program, err := workspace.Which(command, env, activation)
+	if err != nil {
+		return err
+	}
+	return workspace.Become(program, args, env)
+}
+
+// takeOverride reads a leading +VERSION.
+func takeOverride(tool string, args []string) ([]versions.Spec, []string, error) {
+	if len(args) == 0 || !strings.HasPrefix(args[0], "+") {
+		return nil, args, nil
+	}
+	version, err := versions.ParseVersion(args[0][1:])
+	return []versions.Spec{{Tool: tool, Version: version}}, args[1:], err
+}
+
+// triedVariable lists the programs that shims above this process have handed on to.
+const triedVariable = "_CUENV_TRIED"
+
+// maxRepeats lets a compiler call itself through a shim, as link-time optimisation does.
+const maxRepeats = 4
+
+// passOn runs the next such program on PATH. That may be a wrapper such as
+// ccache, which hands back to the shim; then the one after it gets its turn.
+func passOn(command string, args []string, w *workspace.Workspace, specs []versions.Spec) error {
+	env := w.Inherited
+	if len(specs) > 0 { // +system has to get past what the hook put on PATH.
+		env = w.Env
+		env[specs[0].Variable()] = string(versions.System)
+	}
+	candidates := files.Programs(fromShim(w.Env.List("PATH"), command), command)
+	if len(candidates) == 0 {
+		return &workspace.NotFoundError{Command: command}
+	}
+	tried := env.List(triedVariable)
+	turns := func(program string) int {
+		return len(tried) - len(slices.DeleteFunc(slices.Clone(tried), func(t string) bool { return t == program }))
+	}
+	next := slices.MinFunc(candidates, func(a, b string) int { return turns(a) - turns(b) })
+	if turns(next) >= maxRepeats {
+		return fault.WithHint(fmt.Errorf("%s keeps handing %s back to cuenv's shim", next, command), "put a real %s on PATH, or select one with `cuenv use`", command)
+	}
+	env[triedVariable] = strings.Join(append(tried, next), string(filepath.ListSeparator))
+	return workspace.Become(next, args, env)
+}
+
+// fromShim turns dirs so that they start behind the shim: what stands before it has had its turn.
+func fromShim(dirs []string, command string) []string {
+	i := slices.IndexFunc(dirs, func(dir string) bool { return files.IsShim(filepath.Join(dir, command)) })
+	return slices.Concat(dirs[i+1:], dirs[:i+1])
+}
