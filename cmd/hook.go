@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
+	"cuenv/internal/memo"
+	"cuenv/internal/memo/record"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -37,7 +38,8 @@ func hookInputs() []string {
 
 // hook prints what brings a shell up to date. Whatever goes wrong is reported
 // once and leaves the shell as its user set it up.
-func (a *app) hook(args []string) error {
+func (a *app) hook(argv []string) error {
+	args := argv[2:]
 	if len(args) < 3 {
 		return usage(fault.WithHint(errors.New("hook is for the shell hook to call"), "see `cuenv init --help`"))
 	}
@@ -47,54 +49,59 @@ func (a *app) hook(args []string) error {
 	}
 	announce, told := args[1] == "announce", args[2]
 
-	var generationFile string
-	var generation []byte
+	recording := record.Start(argv, a.env.Pairs())
+	var generation, seen string
 	var here versions.Selection
-	activation := &tools.Activation{}
 	if err = a.open(); err == nil {
-		// Read before the store is, so that a change in between shows at the next prompt.
-		generationFile = a.Store.GenerationFile()
-		generation, _ = os.ReadFile(generationFile)
+		// Taken before the store is read, so that a change in between shows at the next prompt.
+		var present bool
+		if generation, present = a.Store.Generation(); present {
+			seen = "g"
+		}
 		here, err = a.Select()
 	}
+	activation := &tools.Activation{Problems: []error{err}}
 	if err == nil {
 		activation = a.Activate(here)
-	} else {
-		activation.Problems = []error{err}
 	}
-	seen := strings.TrimSpace(string(generation))
-	if files.Exists(activation.Watch) {
-		seen += "+"
+	if activation.Watch != "" && files.Exists(activation.Watch) {
+		seen += "w"
 	}
 
 	// A new shell always applies again: its rc files may have put other entries in front.
-	script := ""
+	var updates []shellinit.Update
 	if told == "" || !activation.Change.InEffect(a.env) {
-		script = shell.Script(a.env.Updates(activation.Change.Apply(a.env)))
+		updates = a.env.Updates(activation.Change.Apply(a.env))
 	}
-	_, err = io.WriteString(a.stdout, script+
-		shell.Assign("_cuenv_told", a.tell(activation, told, announce))+
-		shell.Assign("_cuenv_generation", generationFile)+
-		shell.Assign("_cuenv_watch", activation.Watch)+
-		shell.Assign("_cuenv_seen", seen))
+	marks, announcement := a.tell(activation, told, announce)
+	script := shell.Script(updates) +
+		shell.Assign("_cuenv_told", marks) +
+		shell.Assign("_cuenv_generation", generation) +
+		shell.Assign("_cuenv_watch", activation.Watch) +
+		shell.Assign("_cuenv_seen", seen)
+	if len(activation.Problems)+len(activation.Notices) == 0 {
+		a.Remember(recording, memo.Answer{Stdout: script, Stderr: announcement}, activation.Change, updates)
+	}
+	_, err = io.WriteString(a.stdout, script)
 	return err
 }
 
 // tell says what the shell has not been told yet, and returns the marks of all that holds now.
-func (a *app) tell(activation *tools.Activation, told string, announce bool) string {
-	marks := "."
+func (a *app) tell(activation *tools.Activation, told string, announce bool) (marks, announcement string) {
+	marks = "."
 	isNews := func(text string) bool {
 		mark := fmt.Sprintf("%08x.", crc32.ChecksumIEEE([]byte(text)))
 		marks += mark
 		return !strings.Contains(told, mark)
 	}
 	if summary := activation.Summary(); summary != "" && isNews(summary) && announce {
-		a.ui.Say("cuenv: %s", summary)
+		announcement = "cuenv: " + summary + "\n"
+		a.ui.Say("%s", strings.TrimSpace(announcement))
 	}
 	for _, message := range slices.Concat(activation.Problems, activation.Notices) {
 		if isNews(message.Error()) {
 			a.ui.Warn(message)
 		}
 	}
-	return marks
+	return marks, announcement
 }

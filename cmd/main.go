@@ -27,7 +27,7 @@ func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int
 	case shims.Is(argv[0]):
 		err = shims.Run(argv, env)
 	case len(argv) > 1 && argv[1] == hookCommand: // Building the command tree would cost every switch.
-		err = a.hook(argv[2:])
+		err = a.hook(argv)
 	default:
 		err = a.execute(argv[1:], stderr)
 	}

@@ -4,12 +4,15 @@ package shims
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/memo"
+	"cuenv/internal/memo/record"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -34,6 +37,7 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
+	recording := record.Start(argv, env.Pairs())
 	w, err := workspace.Open(env)
 	if err != nil {
 		return err
@@ -42,18 +46,33 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
+	var t target
 	if selection.Choice(tool.Name).Version == versions.System {
-		return passOn(command, args, w, specs)
+		t, err = passOn(command, w, specs)
+	} else {
+		t, err = selected(command, w, selection)
 	}
+	if err != nil {
+		return err
+	}
+	w.Remember(recording, memo.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env))
+	return workspace.Become(t.program, args, t.env)
+}
+
+// target is what a shim becomes.
+type target struct {
+	program string
+	env     shellinit.Environ
+	change  shellinit.Change
+}
+
+func selected(command string, w *workspace.Workspace, selection versions.Selection) (target, error) {
 	env, activation, err := w.Enter(selection)
 	if err != nil {
-		return err
+		return target{}, err
 	}
 	program, err := workspace.Which(command, env, activation)
-	if err != nil {
-		return err
-	}
-	return workspace.Become(program, args, env)
+	return target{program: program, env: env, change: activation.Change}, err
 }
 
 // takeOverride reads a leading +VERSION.
@@ -71,17 +90,17 @@ const triedVariable = "_CUENV_TRIED"
 // maxRepeats lets a compiler call itself through a shim, as link-time optimisation does.
 const maxRepeats = 4
 
-// passOn runs the next such program on PATH. That may be a wrapper such as
+// passOn finds the next such program on PATH. That may be a wrapper such as
 // ccache, which hands back to the shim; then the one after it gets its turn.
-func passOn(command string, args []string, w *workspace.Workspace, specs []versions.Spec) error {
-	env := w.Inherited
+func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (target, error) {
+	env := maps.Clone(w.Inherited)
 	if len(specs) > 0 { // +system has to get past what the hook put on PATH.
-		env = w.Env
+		env = maps.Clone(w.Env)
 		env[specs[0].Variable()] = string(versions.System)
 	}
 	candidates := files.Programs(fromShim(w.Env.List("PATH"), command), command)
 	if len(candidates) == 0 {
-		return &workspace.NotFoundError{Command: command}
+		return target{}, &workspace.NotFoundError{Command: command}
 	}
 	tried := env.List(triedVariable)
 	turns := func(program string) int {
@@ -89,10 +108,10 @@ func passOn(command string, args []string, w *workspace.Workspace, specs []versi
 	}
 	next := slices.MinFunc(candidates, func(a, b string) int { return turns(a) - turns(b) })
 	if turns(next) >= maxRepeats {
-		return fault.WithHint(fmt.Errorf("%s keeps handing %s back to cuenv's shim", next, command), "put a real %s on PATH, or select one with `cuenv use`", command)
+		return target{}, fault.WithHint(fmt.Errorf("%s keeps handing %s back to cuenv's shim", next, command), "put a real %s on PATH, or select one with `cuenv use`", command)
 	}
 	env[triedVariable] = strings.Join(append(tried, next), string(filepath.ListSeparator))
-	return workspace.Become(next, args, env)
+	return target{program: next, env: env}, nil
 }
 
 // fromShim turns dirs so that they start behind the shim: what stands before it has had its turn.

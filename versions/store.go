@@ -42,13 +42,31 @@ func (s Store) Dir(tool string, version Version) string {
 // GlobalFile returns the file of the global choice, which has the form of a project file.
 func (s Store) GlobalFile() string { return filepath.Join(s.Root, "global.toml") }
 
-// GenerationFile returns the file whose contents Touch changes.
-func (s Store) GenerationFile() string { return filepath.Join(s.Root, "generation") }
+func (s Store) generationDir() string { return filepath.Join(s.Root, "generation") }
 
-// Touch tells running shells that the store has changed. The token is random
+// Generation returns a path that the next Touch will remove, or create if it is
+// absent. A shell can watch that with one test, and no reading.
+func (s Store) Generation() (path string, present bool) {
+	tokens, _ := files.ReadDir(s.generationDir())
+	if len(tokens) == 0 {
+		return s.generationDir(), files.Exists(s.generationDir())
+	}
+	return filepath.Join(s.generationDir(), tokens[0].Name()), true
+}
+
+// Touch tells running shells that the store has changed. Tokens are random
 // rather than counted, so that writers need no lock.
 func (s Store) Touch() error {
-	return files.Replace(s.GenerationFile(), []byte(rand.Text()+"\n"), 0o666)
+	old, _ := files.ReadDir(s.generationDir())
+	if err := os.MkdirAll(filepath.Join(s.generationDir(), rand.Text()), 0o777); err != nil {
+		return err
+	}
+	for _, token := range old {
+		if err := os.RemoveAll(filepath.Join(s.generationDir(), token.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // List returns the installed and linked versions of tool that match prefix, newest first.
@@ -78,7 +96,7 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 
 // matchingNames lists the versions that name entries of dir, passing over strays.
 func matchingNames(dir, suffix string, prefix Version) ([]Version, error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := files.ReadDir(dir)
 	if err != nil && !files.Absent(err) {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"cuenv/cmd"
+	_ "cuenv/internal/memo/replay"
 )
 
 func main() {

@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -55,7 +54,6 @@ func names(prefix versions.Version) []string {
 // compilers looks past links to ccache and its kind, which only hand on to the next compiler.
 func compilers(dirs []string, name string) []string {
 	return slices.DeleteFunc(files.Programs(dirs, name), func(path string) bool {
-		target, _ := os.Readlink(path)
-		return slices.Contains([]string{"ccache", "sccache", "distcc", "icecc"}, filepath.Base(target))
+		return slices.Contains([]string{"ccache", "sccache", "distcc", "icecc"}, filepath.Base(files.LinkTarget(path)))
 	})
 }

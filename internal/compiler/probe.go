@@ -13,6 +13,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/memo/record"
 	"cuenv/versions"
 )
 
@@ -65,7 +66,7 @@ func Series(v versions.Version) versions.Version {
 }
 
 func (p Prober) version(program string) (versions.Version, error) {
-	info, err := os.Stat(program)
+	info, err := files.Stat(program)
 	if err != nil {
 		return "", err
 	}
@@ -75,6 +76,7 @@ func (p Prober) version(program string) (versions.Version, error) {
 	answer, err := os.ReadFile(cached)
 	if err != nil {
 		if answer, err = askVersion(program); err != nil {
+			record.Doubt() // It may run next time.
 			return "", fmt.Errorf("%s does not run: %w", program, err)
 		}
 		_ = files.Replace(cached, answer, 0o666) // Without a cache it is only slower.

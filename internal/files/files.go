@@ -22,7 +22,7 @@ const MaxText = 64 << 10
 // ReadText reads a small file that a person wrote, honouring a byte order mark.
 // Anything but a regular file counts as absent: opening a FIFO would hang the prompt.
 func ReadText(path string) (string, error) {
-	info, err := os.Stat(path)
+	info, err := Stat(path)
 	switch {
 	case err != nil:
 		return "", err
@@ -31,7 +31,7 @@ func ReadText(path string) (string, error) {
 	case info.Size() > MaxText:
 		return "", fmt.Errorf("%s is larger than the limit of %d KiB", path, MaxText>>10)
 	}
-	f, err := os.Open(path)
+	f, err := Open(path)
 	if err != nil {
 		return "", err
 	}
@@ -70,30 +70,21 @@ func Real(path string) string {
 
 // Exists reports whether path leads to something.
 func Exists(path string) bool {
-	_, err := os.Stat(path)
+	_, err := Stat(path)
 	return err == nil
 }
 
 // IsProgram reports whether path leads to an executable file.
 func IsProgram(path string) bool {
-	info, err := os.Stat(path)
+	info, err := Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
 // Same reports whether both paths lead to one file.
 func Same(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
+	infoA, errA := Stat(a)
+	infoB, errB := Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// Glob matches pattern below dir. Unlike filepath.Glob it takes dir literally.
-func Glob(dir, pattern string) []string {
-	matches, _ := fs.Glob(os.DirFS(dir), pattern) // Patterns are constants, so none is malformed.
-	for i, match := range matches {
-		matches[i] = filepath.Join(dir, match)
-	}
-	return matches
 }
 
 // Below returns path relative to dir, if it lies inside dir.

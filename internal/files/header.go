@@ -3,14 +3,13 @@ package files
 import (
 	"bufio"
 	"bytes"
-	"os"
 	"strconv"
 	"strings"
 )
 
 // Define returns the number that a C header gives a macro.
 func Define(header, macro string) (int, bool) {
-	f, err := os.Open(header)
+	f, err := Open(header)
 	if err != nil {
 		return 0, false
 	}

@@ -1,15 +1,13 @@
 package files
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 )
 
 // IsShim reports whether path is a link to some cuenv binary, even one that has gone.
 func IsShim(path string) bool {
-	target, err := os.Readlink(path)
-	return err == nil && strings.HasPrefix(filepath.Base(target), "cuenv")
+	return strings.HasPrefix(filepath.Base(LinkTarget(path)), "cuenv")
 }
 
 // Programs lists every program of that name in dirs, in order, leaving out shims.

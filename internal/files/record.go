@@ -3,7 +3,6 @@ package files
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 
 	"cuenv/internal/fault"
 )
@@ -11,7 +10,7 @@ import (
 // ReadRecord decodes a JSON file of cuenv's into record, whose format field is
 // given too: a newer format is refused as such even where its shape differs.
 func ReadRecord[T any](path string, record *T, format *int, knownFormat int) error {
-	data, err := os.ReadFile(path)
+	data, err := Read(path)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@
 package toolkit
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -49,7 +48,7 @@ func (h Home) BringsGCC() bool {
 func (h Home) header(name string) (path, text string) {
 	for _, dir := range []string{"include/crt", "include"} {
 		path = filepath.Join(h.path(dir), name)
-		if data, err := os.ReadFile(path); err == nil {
+		if data, err := files.Read(path); err == nil {
 			return path, string(data)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -37,7 +36,7 @@ type versionFile struct {
 
 func (h Home) versionFromJSON() versions.Version {
 	var file versionFile
-	data, err := os.ReadFile(h.path("version.json"))
+	data, err := files.Read(h.path("version.json"))
 	if err != nil || json.Unmarshal(data, &file) != nil {
 		return ""
 	}

@@ -10,6 +10,8 @@ import (
 	"cuenv/internal/config"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
+	"cuenv/internal/memo"
+	"cuenv/internal/memo/record"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -79,4 +81,18 @@ func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *too
 		}
 	}
 	return env, activation, nil
+}
+
+// Remember keeps an answer for replay. It came of applying change, which made updates.
+func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change shellinit.Change, updates []shellinit.Update) {
+	involved := change.Names()
+	for _, u := range updates {
+		involved = append(involved, u.Name)
+		if u.Value == nil {
+			answer.Edits = append(answer.Edits, u.Name)
+		} else {
+			answer.Edits = append(answer.Edits, u.Name+"="+*u.Value)
+		}
+	}
+	r.Keep(w.Config.Cache, answer, involved)
 }

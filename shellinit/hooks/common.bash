@@ -20,11 +20,13 @@ function cuenv {
   return "$_cuenv_status"
 }
 
-# Runs cuenv once. A failure is not retried until the key changes, but Ctrl-C is.
+# Runs cuenv once, given the mode and the depth of subshells. A failure is not
+# retried until the key changes, but Ctrl-C is.
 _cuenv_switch() {
-  local _cuenv_script _cuenv_status=0
-  _cuenv_script=$("$_cuenv_program" hook "${_cuenv_shell-}" "$1" "$_cuenv_told") || _cuenv_status=$?
+  local _cuenv_mode=$1 _cuenv_script _cuenv_status=0
+  [[ $- == *i* && $2 == 0 ]] || _cuenv_mode=quiet
+  _cuenv_script=$(exec "$_cuenv_program" hook "${_cuenv_shell-}" "$_cuenv_mode" "$_cuenv_told") || _cuenv_status=$?
   if [[ $_cuenv_status == 0 ]]; then eval "$_cuenv_script"; fi
-  [[ $_cuenv_status -lt 128 ]]
+  if [[ $_cuenv_status -lt 128 ]]; then _cuenv_key="${_cuenv_files-}${_cuenv_seen-}|@INPUTS@"; fi
 }
 

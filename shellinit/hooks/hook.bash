@@ -1,28 +1,26 @@
 # shellcheck shell=bash
 _cuenv_shell=bash
 
-# Builtins only: with an unchanged key, no process starts.
+# Builtins only: with an unchanged key, no process starts. bash copies a function's
+# body at each call and locals cost time too, so this one is short and has none.
 _cuenv_hook() {
-  local _cuenv_dir=. _cuenv_file _cuenv_text='' _cuenv_files=''
+  _cuenv_dir=. _cuenv_files='' _cuenv_seen=''
   # Climbing by ".." follows the real directories, whatever links $PWD holds.
   while
-    for _cuenv_file in "$_cuenv_dir/@PROJECT_FILE@" "$_cuenv_dir/@VERSION_FILE@"; do
-      [[ -f $_cuenv_file && -r $_cuenv_file ]] || continue
-      # read succeeds only if it stopped early, at a NUL or the limit; then the place stands in.
-      IFS= read -r -d '' -n 65537 _cuenv_text <"$_cuenv_file" && _cuenv_text+=$PWD
-      _cuenv_files+="${_cuenv_file##*/}=$_cuenv_text|"
-    done
-    [[ ! $_cuenv_dir -ef / && -d $_cuenv_dir/.. ]]
+    [[ -f $_cuenv_dir/@PROJECT_FILE@ ]] && _cuenv_read @PROJECT_FILE@
+    [[ -f $_cuenv_dir/@VERSION_FILE@ ]] && _cuenv_read @VERSION_FILE@
+    [[ ! $_cuenv_dir -ef / && ${#_cuenv_dir} != 769 ]] # 256 levels, for a root that is out of reach
   do _cuenv_dir+=/..; done
-  _cuenv_text=''
-  [[ ! -r $_cuenv_generation ]] || IFS= read -r _cuenv_text <"$_cuenv_generation" || :
-  [[ ! -e $_cuenv_watch ]] || _cuenv_text+=+
-  [[ $_cuenv_key != "$_cuenv_files$_cuenv_text|@INPUTS@" ]] || return 0
+  [[ -e $_cuenv_generation ]] && _cuenv_seen=g
+  [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch "$1" "$BASH_SUBSHELL"
+}
 
-  local _cuenv_mode=${1:-announce}
-  [[ $- == *i* && $BASH_SUBSHELL == 0 ]] || _cuenv_mode=quiet
-  _cuenv_switch "$_cuenv_mode" || return 0
-  _cuenv_key="$_cuenv_files${_cuenv_seen-}|@INPUTS@"
+_cuenv_read() {
+  [[ -r $_cuenv_dir/$1 ]] || return 0
+  # read succeeds only if it stopped early, at a NUL or the limit; then the place stands in.
+  IFS= read -r -d '' -n 65537 _cuenv_text <"$_cuenv_dir/$1" && _cuenv_text+=$PWD
+  _cuenv_files+="$1=$_cuenv_text|"
 }
 
 _cuenv_prompt() {

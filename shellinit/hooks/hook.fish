@@ -1,3 +1,8 @@
+if not builtin -q path
+    echo 'cuenv: the hook needs fish 3.5 or later; until then use `cuenv env --format fish | source`' >&2
+    exit 1
+end
+
 set -g _cuenv_key ''
 set -g _cuenv_told ''
 set -g _cuenv_generation ''
@@ -22,30 +27,29 @@ end
 function _cuenv_hook --on-event fish_prompt --on-variable PWD
     if test "$_cuenv_pwd" != "$PWD"
         set -g _cuenv_pwd $PWD
-        set -g _cuenv_candidates
-        set -l dir ''
-        for part in (builtin pwd -P 2>/dev/null | string split /)
-            set dir "$dir$part/"
-            set -a _cuenv_candidates "$dir"@PROJECT_FILE@ "$dir"@VERSION_FILE@
+        builtin pwd -P 2>/dev/null | read -l -a -d / parts
+        set -l dirs /
+        for part in $parts[2..]
+            set -a dirs $dirs[-1]$part/
         end
+        set -g _cuenv_candidates $dirs{@PROJECT_FILE@,@VERSION_FILE@}
     end
-    set -l files
-    for file in $_cuenv_candidates
-        if test -f $file; and test -r $file
-            read -l -z -n 65537 text <$file
-            set -a files $file $text
-        end
+    path filter -f -r $_cuenv_candidates | read -l -z -a -d \n files
+    for file in $files[..-2]
+        read -l -z -n 65537 text <$file
+        set -a files $text
     end
-    set -l seen ''
-    test -r $_cuenv_generation; and read seen <$_cuenv_generation
-    test -e $_cuenv_watch; and set seen "$seen+"
-    test "$_cuenv_key" = "$files|$seen|@INPUTS@"; and return 0
+    test "$_cuenv_key" = "$files|@INPUTS@" $_cuenv_unchanged; and return 0
 
     set -l mode quiet
     test "$argv[1]" != quiet; and status is-interactive; and set mode announce
     @PROGRAM@ hook fish $mode $_cuenv_told | source
     # A failure is not retried until the key changes, but Ctrl-C is.
-    test $pipestatus[1] -lt 128; and set -g _cuenv_key "$files|$_cuenv_seen|@INPUTS@"
+    test $pipestatus[1] -lt 128; and set -g _cuenv_key "$files|@INPUTS@"
+    # Each statement costs in fish, so the watched paths join the one test above.
+    set -g _cuenv_unchanged -a ! -e $_cuenv_generation -a ! -e $_cuenv_watch
+    string match -q '*w' "$_cuenv_seen"; and set -e _cuenv_unchanged[6]
+    string match -q 'g*' "$_cuenv_seen"; and set -e _cuenv_unchanged[2]
     return 0
 end
 

@@ -4,7 +4,7 @@ zmodload -F zsh/system b:sysread
 # Builtins only: with an unchanged key, no process starts.
 _cuenv_hook() {
   emulate -L zsh
-  local _cuenv_dir=. _cuenv_file _cuenv_text _cuenv_files
+  local _cuenv_dir=. _cuenv_file _cuenv_text _cuenv_files _cuenv_seen
   # Climbing by ".." follows the real directories, whatever links $PWD holds.
   while
     for _cuenv_file in $_cuenv_dir/@PROJECT_FILE@ $_cuenv_dir/@VERSION_FILE@; do
@@ -14,15 +14,9 @@ _cuenv_hook() {
     done
     [[ ! $_cuenv_dir -ef / && -d $_cuenv_dir/.. ]]
   do _cuenv_dir+=/..; done
-  _cuenv_text=
-  [[ ! -r $_cuenv_generation ]] || _cuenv_text=$(<$_cuenv_generation)
-  [[ ! -e $_cuenv_watch ]] || _cuenv_text+=+
-  [[ $_cuenv_key != "$_cuenv_files$_cuenv_text|@INPUTS@" ]] || return 0
-
-  local _cuenv_mode=${1:-announce}
-  [[ -o interactive && $ZSH_SUBSHELL == 0 ]] || _cuenv_mode=quiet
-  _cuenv_switch $_cuenv_mode || return 0
-  _cuenv_key="$_cuenv_files${_cuenv_seen-}|@INPUTS@"
+  [[ -e $_cuenv_generation ]] && _cuenv_seen=g
+  [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
 }
 
 # First in line, so that prompt themes see the new CUENV_PROMPT.
