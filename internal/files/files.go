@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"cuenv/internal/fault"
+
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -29,7 +31,7 @@ func ReadText(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		return "", &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	case info.Size() > MaxText:
-		return "", fmt.Errorf("%s is larger than the limit of %d KiB", path, MaxText>>10)
+		return "", fault.WithHint(fmt.Errorf("%s is larger than the limit of %d KiB", path, MaxText>>10), "it should hold only a few lines")
 	}
 	f, err := Open(path)
 	if err != nil {

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
 
+	"cuenv/internal/files"
 	"cuenv/internal/scratch"
 	"cuenv/shellinit"
 )
@@ -22,6 +24,10 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 	if err = mirrorDir(m.config.Home, home, ".conda"); err == nil {
 		err = mirrorDir(filepath.Join(m.config.Home, ".conda"), filepath.Join(home, ".conda"), "environments.txt")
 	}
+	// micromamba ignores SSL_CERT_FILE. This file ranks below ~/.condarc, so the user's own ssl_verify wins.
+	if rc := filepath.Join(home, ".conda", "condarc"); err == nil && m.env["SSL_CERT_FILE"] != "" && !files.Exists(rc) {
+		err = os.WriteFile(rc, []byte("ssl_verify: "+strconv.Quote(m.env["SSL_CERT_FILE"])+"\n"), 0o600)
+	}
 	if err != nil {
 		cleanUp()
 		return nil, nil, err
@@ -29,9 +35,6 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 	env = maps.Clone(m.env)
 	env["HOME"] = home
 	env["MAMBA_ROOT_PREFIX"] = cmp.Or(env["MAMBA_ROOT_PREFIX"], filepath.Join(m.config.Cache, "conda"))
-	if bundle := env["SSL_CERT_FILE"]; bundle != "" && env["REQUESTS_CA_BUNDLE"] == "" {
-		env["REQUESTS_CA_BUNDLE"] = bundle // The name by which micromamba takes it.
-	}
 	return env, cleanUp, nil
 }
 

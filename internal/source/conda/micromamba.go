@@ -65,6 +65,11 @@ func (m micromamba) create(ctx context.Context, dir, final string, packages []re
 	for _, p := range packages {
 		args = append(args, p.Name+"=="+p.Version+"="+p.Build)
 	}
+	if m.config.Offline {
+		if err := m.requireCached(ctx, packages); err != nil {
+			return nil, err
+		}
+	}
 	defer m.showProgress(ctx, packages, bar)()
 	if _, err := m.retry(ctx, bar, func() (answer, error) {
 		if err := os.RemoveAll(dir); err != nil {
@@ -159,7 +164,7 @@ func (m micromamba) explain(a answer, stderr string, cause error) error {
 	}
 	err := fmt.Errorf("micromamba failed:\n  %s", strings.Join(said[max(0, len(said)-8):], "\n  "))
 	if m.config.Offline {
-		return fault.WithHint(err, "CUENV_OFFLINE is set, so only what is in the cache can be installed")
+		return fault.WithHint(err, offlineHint)
 	}
 	return passingError{fault.WithHint(err, "check the network, HTTPS_PROXY and any mirror in ~/.condarc, then run the command again")}
 }

@@ -1,0 +1,304 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"cuenv/internal/files"
+	"cuenv/internal/testkit"
+)
+
+func TestSwitchesOnCdAndBack(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		a, _ := u.twoProjects()
+		u.env["CUDA_HOME"] = "/mine"
+		sh := u.login(shell, "")
+		before := sh.environ()
+		testkit.Contains(u, sh.enter("cd a"), "cuenv: cuda 12.4.1")
+		env := sh.environ()
+		for name, want := range map[string]string{
+			"CUDA_HOME": a, "CUDA_PATH": a, "CUDAToolkit_ROOT": a, "CUDACXX": a + "/bin/nvcc", "CUENV_PROMPT": "cuda 12.4",
+			"LD_LIBRARY_PATH": a + "/lib64", "PATH": a + "/bin:" + before["PATH"],
+		} {
+			testkit.Equal(u, env[name], want)
+		}
+		testkit.Equal(u, sh.output("cd ../b && nvcc"), "nvcc 13.0.2")
+		testkit.Equal(u, sh.output("pushd ../a && printenv CUENV_PROMPT"), "cuda 12.4")
+		testkit.Equal(u, sh.output("popd && printenv CUENV_PROMPT"), "cuda 13.0")
+		sh.enter("cd")
+		sh.environIs(before)
+	})
+}
+
+func TestNoticesEditsAndOtherShells(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, "")
+		prompt := func() string { sh.enter(""); return sh.environ()["CUENV_PROMPT"] }
+		for _, version := range []string{"13.0", "12.4", "13.0"} {
+			u.cuenv("use --global " + version)
+			testkit.Equal(u, prompt(), "cuda "+version)
+		}
+		sh.enter("cd a")
+		u.write("a/cuenv.toml", "cuda = \"13.0\"\n")
+		testkit.Equal(u, prompt(), "cuda 13.0")
+		testkit.Equal(u, sh.output("cuenv use 12.4 && printenv CUENV_PROMPT"), "cuda 12.4")
+		testkit.Equal(u, sh.output("cuenv use 13 --shell && printenv CUENV_PROMPT"), "cuda 13.0")
+		testkit.Contains(u, sh.enter("cuenv use --shell --help"), "Usage:")
+		sh.enter(dialect(shell, "unset", "unset", "set -e") + " CUENV_CUDA")
+		testkit.Equal(u, prompt(), "cuda 12.4")
+		testkit.Equal(u, sh.output("cuenv use nonsense --shell || echo failed"), "failed")
+	})
+}
+
+func TestAnUnchangedKeyStartsNoProcess(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		u.in("a/src")
+		u.provide("strace", shell)
+		prompt := dialect(shell, `eval "$PROMPT_COMMAND"`, "$precmd_functions[1]", "emit fish_prompt")
+		script := strings.Join([]string{initLine(shell), "cd a", prompt, "test -e /idle-from-here", prompt, "cd src", prompt, "cd ..", "test -e /idle-to-here", "cd ../b", "true"}, "\n")
+		u.run("strace", "-f", "-o", "trace", "-e", "trace=process,file", shell, "-c", script)
+		_, rest, _ := strings.Cut(testkit.Read(u, u.path("trace")), `"/idle-from-here"`)
+		idle, after, _ := strings.Cut(rest, `"/idle-to-here"`)
+		testkit.Contains(u, idle, "cuenv.toml")
+		testkit.Lacks(u, idle, "SIGCHLD", "execve", "fork")
+		testkit.Contains(u, after, "execve")
+	})
+}
+
+func TestProblemsAreToldOnceAndLeaveTheShellUsable(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		u.write("bad/cuenv.toml", "# one\ncuda = \"12.4\n")
+		u.write("absent/.cuda-version", "11.8\n")
+		u.in("bad/src")
+		u.in("absent/src")
+		sh := u.login(shell, "")
+		before := sh.environ()
+		for dir, message := range map[string]string{"bad": "bad/cuenv.toml:2: ", "absent": "hint: run `cuenv install 11.8`"} {
+			sh.enter("cd ~/a")
+			shown := sh.enter("cd ../"+dir) + sh.enter("cd src")
+			testkit.Must(u, u.store().Touch())
+			testkit.Equal(u, strings.Count(shown+sh.enter(""), message), 1)
+			sh.environIs(before)
+		}
+	})
+}
+
+func TestLibraryPathGivesWayToWheels(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		a, b := u.twoProjects()
+		u.in("venv/lib/python3.12/site-packages")
+		sh := u.login(shell, "")
+		libraryPath := func() string { return sh.environ()["LD_LIBRARY_PATH"] }
+		sh.enter("cd a; export VIRTUAL_ENV=$HOME/venv")
+		testkit.Equal(u, libraryPath(), a+"/lib64")
+
+		u.write("venv/lib/python3.12/site-packages/nvidia/cuda_runtime/lib/libcudart.so.12", "")
+		sh.enter("")
+		testkit.Equal(u, libraryPath(), "")
+		testkit.Equal(u, strings.Count(sh.screen.String(), "stays off LD_LIBRARY_PATH"), 1)
+		sh.enter("cd ../b") // Another major version shadows nothing.
+		testkit.Equal(u, libraryPath(), b+"/lib64")
+
+		u.write("a/cuenv.toml", "cuda = 12.4\nlibrary_path = true\n")
+		u.write("b/cuenv.toml", "library_path = false\n")
+		sh.enter("")
+		testkit.Equal(u, libraryPath(), "")
+		sh.enter("cd ../a")
+		testkit.Equal(u, libraryPath(), a+"/lib64")
+	})
+}
+
+func TestKeepsTheUsersCdAndTraps(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		const own = `cd() { echo mine >>~/log; builtin cd "$@"; }; trap 'echo error >>~/log' ERR; trap 'echo int' INT; trap >~/traps`
+		sh := u.login(shell, dialect(shell, own+"; export -f cd", own, `function cd; echo mine >>~/log; builtin cd $argv; end; trap 'echo int' INT; trap >~/traps`))
+		sh.enter(initLine(shell))
+		testkit.Equal(u, sh.output("cd a && nvcc"), "nvcc 12.4.1")
+		testkit.Equal(u, sh.output("cd nowhere || echo failed"), "failed")
+		sh.enter("! true")
+		testkit.Equal(u, testkit.Read(u, u.path("log")), "mine\nmine\n")
+		testkit.Equal(u, sh.output("trap")+"\n", testkit.Read(u, u.path("traps")))
+		if shell == "bash" {
+			testkit.Equal(u, sh.output("bash -c 'cd / && pwd' 2>&1"), "/")
+		}
+	})
+}
+
+func TestCdInASubshellPrintsNothing(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh"} {
+		u := newUser(t)
+		u.twoProjects()
+		sh := u.login(shell, "")
+		testkit.Equal(t, sh.output(`echo "$(cd a 2>&1 && nvcc)" ${CUDA_HOME-unset}`), "nvcc 12.4.1 unset")
+	}
+}
+
+func TestPitfall01InitTwiceAndInASubshell(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, "")
+		outside := sh.environ()["PATH"]
+		sh.enter("cd a")
+		inside := sh.environ()["PATH"]
+		for _, line := range []string{initLine(shell), shell + " -i", initLine(shell)} {
+			sh.enter(line)
+			testkit.Equal(u, sh.environ()["PATH"], inside)
+		}
+		sh.enter("cd")
+		testkit.Equal(u, sh.environ()["PATH"], outside)
+	})
+}
+
+func TestPitfall02WhatCondaAddedStays(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, "")
+		want := sh.environ()
+		sh.enter("cd a")
+		sh.enter(`export CONDA_PREFIX=/x PATH="/x/bin:$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH:/x/lib" CUDA_HOME=/x`)
+		testkit.Equal(u, sh.environ()["CUDA_HOME"], "/x")
+		sh.enter("cd")
+		want["CONDA_PREFIX"], want["PATH"], want["LD_LIBRARY_PATH"], want["CUDA_HOME"] = "/x", "/x/bin:"+want["PATH"], "/x/lib", "/x"
+		sh.environIs(want)
+	})
+}
+
+func TestPitfall03NoEmptyEntry(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		a, _ := u.twoProjects()
+		sh := u.login(shell, "")
+		for _, setUp := range []string{"", "export LD_LIBRARY_PATH="} {
+			sh.enter(setUp)
+			before := sh.environ()
+			testkit.Equal(u, sh.output("cd a; printenv LD_LIBRARY_PATH"), a+"/lib64")
+			sh.enter("cd")
+			sh.environIs(before)
+		}
+	})
+}
+
+func TestPitfall04TheStatusReachesThePrompt(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, dialect(shell, `PROMPT_COMMAND='echo status=$?.'`, `precmd_functions=(p); p() { echo status=$?. }`, `function fish_prompt; echo status=$status.; end`))
+		testkit.Contains(u, sh.enter("false"), "status=1.")
+		testkit.Contains(u, sh.enter("echo 12.4 >.cuda-version; sh -c 'exit 7'"), "status=7.", "cuenv: cuda 12.4.1")
+	})
+}
+
+func TestPitfall05OtherPromptHooksRunOnce(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		const functions = "a() { printf a >>~/log; }; b() { printf b >>~/log; }; "
+		sh := u.login(shell, dialect(shell, functions+"PROMPT_COMMAND=(a b)", functions+"precmd_functions=(a b)",
+			"function a --on-event fish_prompt; printf a >>~/log; end; function b --on-event fish_prompt; printf b >>~/log; end"))
+		sh.enter(initLine(shell))
+		sh.enter("rm log\ncat log >seen")
+		testkit.Equal(u, testkit.Read(u, u.path("seen")), "ab")
+		hooks := sh.output(dialect(shell, "declare -p PROMPT_COMMAND", "echo $precmd_functions", "functions --handlers-type generic"))
+		testkit.Equal(u, strings.Count(hooks, dialect(shell, "_cuenv_prompt", "_cuenv_hook", "_cuenv_hook")), 1)
+		if shell == "bash" {
+			testkit.Contains(u, hooks, "declare -a", `[1]="b"`)
+		}
+	})
+}
+
+func TestPitfall06StrictScripts(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		u.write("bad/cuenv.toml", "?")
+		u.provide(shell)
+		script := dialect(shell, "set -euo pipefail; ", "set -euo pipefail; setopt ksh_arrays sh_word_split; ", "") + initLine(shell) +
+			"; cd a; nvcc; cd ../bad; cd ../b; nvcc; cd; printenv CUDA_HOME || echo end"
+		r := u.run(shell, "-c", script)
+		testkit.Equal(u, r.stdout, "nvcc 12.4.1\nnvcc 13.0.2\nend\n")
+		testkit.Equal(u, strings.Count(r.stderr, "\n"), 2) // The bad file and its hint.
+	})
+}
+
+func TestPitfall08AnyLegalPath(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		const odd = `My Data/it's "$x" !* [中] \n @INPUTS@`
+		u.env["CUENV_ROOT"], u.env["CUENV_SHIM_DIR"] = u.path(odd+"/cuenv"), u.path(odd+"/bin")
+		testkit.Symlink(u, binary(), u.path(odd+"/bin/cuenv"))
+		a, _ := u.twoProjects()
+		u.write(odd+"/p/.cuda-version", "12.4")
+		sh := u.login(shell, "")
+		before := sh.environ()
+		testkit.Equal(u, sh.output("cd My*/*/p; printenv CUDA_HOME"), a)
+		testkit.Equal(u, sh.output("../bin/nvcc +13"), "nvcc 13.0.2")
+		sh.enter("cd")
+		sh.environIs(before)
+	})
+}
+
+func TestPitfall09ARemovedDirectory(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, "")
+		sh.enter("cd a; mkdir d; cd d")
+		shown := sh.enter("rmdir ../d")
+		testkit.Must(u, u.store().Touch())
+		testkit.Lacks(u, shown+sh.enter(""), "cuenv:", "rror", "No such", "getcwd")
+		testkit.Equal(u, sh.output("nvcc"), "nvcc 12.4.1")
+	})
+}
+
+func TestPitfall10OneProjectByEachOfItsNames(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		testkit.Symlink(u, u.in("a/long/path").dir, u.path("b/p"))
+		sh := u.login(shell, "")
+		byLink := sh.output("cd ~/b; cd p; cuenv current --json")
+		testkit.Equal(u, sh.output("printenv CUENV_PROMPT"), "cuda 12.4")
+		sh.enter("echo 'cuda = 13' >~/a/cuenv.toml")
+		testkit.Equal(u, sh.output("printenv CUENV_PROMPT"), "cuda 13.0")
+		sh.enter("cuenv use 12.4")
+		testkit.Equal(u, sh.output("cd ~/a/long/path; cuenv current --json"), byLink)
+	})
+}
+
+func TestPitfall11CarriageReturns(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		u.write("p/.cuda-version", "12.4\r\n")
+		testkit.Equal(u, u.login(shell, "").output("cd p; nvcc"), "nvcc 12.4.1")
+	})
+}
+
+func TestPitfall12AVersionThatIsAPathOrACommand(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		testkit.Write(u, u.store().Dir("cuda", "../../x/bin/nvcc"), "#!/bin/sh\n: >\"$HOME/ran\"\n")
+		sh := u.login(shell, "")
+		u.in("p")
+		for _, text := range []string{"../../x", "$(echo >~/ran)", "12.4'; echo >~/ran; '"} {
+			u.write("p/.cuda-version", text)
+			testkit.Contains(u, sh.enter("cd ~/p"), "is not a version")
+			testkit.Equal(u, sh.output("nvcc || echo refused"), "refused")
+			sh.enter("cd")
+		}
+		testkit.Equal(u, files.Exists(u.path("ran")), false)
+	})
+}
+
+func TestPitfall13ACloneFetchesAndRunsNothing(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		c := u.channel()
+		u.write("p/cuenv.toml", "cuda = 12.4\nsource = \""+c.URL+"\"\nauto_install = true\n")
+		u.write("q/cuenv.toml", "cuda = 12.4\ngcc = 9\n")
+		u.write("q/gcc-9", "#!/bin/sh\n: >\"$HOME/ran\"\n")
+		u.env["PATH"] += ":."
+		sh := u.login(shell, "")
+		testkit.Contains(u, sh.enter("cd p"), `unknown key "source"`)
+		testkit.Contains(u, sh.enter("cd ../q"), "cuda 12.4 is not installed")
+		testkit.Equal(u, c.requested(), "")
+		_, err := os.Stat(u.path("ran"))
+		testkit.Equal(u, os.IsNotExist(err), true)
+	})
+}

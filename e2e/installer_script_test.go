@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cuenv/internal/files"
+	"cuenv/internal/testkit"
+)
+
+// newBuilder returns a user who has Go, with this machine's module and build caches and no network.
+func newBuilder(t *testing.T) (u *user, script string) {
+	t.Helper()
+	u = newUser(t)
+	u.provide("go", "git", "mktemp", "dirname", "cmp", "cp", "mv")
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+		value, err := exec.Command("go", "env", name).Output()
+		testkit.Must(t, err)
+		u.env[name] = strings.TrimSpace(string(value))
+	}
+	u.env["GOPROXY"], u.env["SHELL"], u.env["PATH"] = "off", "/bin/bash", u.system("usr/bin")
+	u.run("go", "telemetry", "off")
+	script, err := filepath.Abs("../install.sh")
+	testkit.Must(t, err)
+	return u, script
+}
+
+func TestInstallScriptTwiceChangesNothing(t *testing.T) {
+	u, script := newBuilder(t)
+	u.twoProjects()
+	u.write(".bashrc", "alias mine=true")
+	u.run(script)
+	before := u.tree(u.home)
+	testkit.Contains(t, u.run(script).stderr, "is up to date", "has the hook already")
+	testkit.Equal(t, u.tree(u.home), before)
+	testkit.Equal(t, strings.Count(testkit.Read(t, u.path(".bashrc")), "\n"), 2)
+	u.provide("bash")
+	testkit.Equal(t, u.terminal("bash", "-i").output("mine && cd a && nvcc"), "nvcc 12.4.1")
+}
+
+func TestInstallScriptFromAGitURL(t *testing.T) {
+	u, script := newBuilder(t)
+	repository := u.in("repository")
+	for _, name := range strings.Fields("cmd internal shellinit shims versions go.mod go.sum") {
+		repository.run("cp", "-R", filepath.Join(filepath.Dir(script), name), ".")
+	}
+	repository.run("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v9")
+	alone := u.write("install.sh", testkit.Read(t, script))
+	testkit.Contains(t, u.try(alone).stderr, "give it a git URL")
+	u.run(alone, "--no-rc", "file://"+repository.dir)
+	testkit.Equal(t, u.run(u.path("bin/cuenv"), "--version").stdout, "cuenv version v9\n")
+	testkit.Equal(t, files.Exists(u.path(".bashrc")), false)
+}

@@ -1,0 +1,36 @@
+// Package e2e tests the cuenv binary from outside, as its users meet it.
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// suiteDir holds what all tests share: the binary, and the real packages.
+var suiteDir string
+
+func binary() string { return filepath.Join(suiteDir, "bin", "cuenv") }
+
+func TestMain(m *testing.M) {
+	if err := runSuite(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runSuite(m *testing.M) (err error) {
+	if suiteDir, err = os.MkdirTemp("", "cuenv-e2e-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(suiteDir)
+	build := exec.Command("go", "build", "-o", binary(), "cuenv/cmd/cuenv")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	m.Run()
+	return nil
+}

@@ -1,0 +1,72 @@
+package conda
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/ui"
+)
+
+const pollInterval = 150 * time.Millisecond
+
+// showProgress feeds bar until stop is called. micromamba reports nothing in
+// JSON mode, so this watches the packages grow in its cache.
+func (m micromamba) showProgress(ctx context.Context, packages []record, bar ui.Bar) (stop func()) {
+	if !bar.Visible() {
+		return func() {}
+	}
+	info, _ := m.runOnce(ctx, "info") // Without it the bar only stands still.
+	ctx, cancel := context.WithCancel(ctx)
+	var polling sync.WaitGroup
+	polling.Go(func() {
+		for ctx.Err() == nil {
+			var done int64
+			dirs := packageDirs(info.PackageCaches)
+			for _, p := range packages {
+				done += cachedBytes(dirs, p)
+			}
+			bar.Set(done)
+			time.Sleep(pollInterval)
+		}
+	})
+	return func() { cancel(); polling.Wait() }
+}
+
+// requireCached keeps an offline install offline: micromamba's own flag covers only the index.
+func (m micromamba) requireCached(ctx context.Context, packages []record) error {
+	info, err := m.runOnce(ctx, "info")
+	if err != nil {
+		return err
+	}
+	dirs := packageDirs(info.PackageCaches)
+	for _, p := range packages {
+		if cachedBytes(dirs, p) != p.Size {
+			return fault.WithHint(fmt.Errorf("%s is not in the cache", p.Filename), offlineHint)
+		}
+	}
+	return nil
+}
+
+const offlineHint = "CUENV_OFFLINE is set, so only what is in the cache can be installed"
+
+func packageDirs(caches []string) (dirs []string) {
+	for _, cache := range caches { // Newer releases file packages under scheme, host, channel and platform.
+		dirs = append(append(dirs, cache), files.Glob(cache, "http*/*/"+Name+"/*")...)
+	}
+	return dirs
+}
+
+func cachedBytes(dirs []string, p record) (size int64) {
+	for _, dir := range dirs {
+		if info, err := os.Stat(filepath.Join(dir, p.Filename)); err == nil {
+			size = max(size, info.Size())
+		}
+	}
+	return size
+}

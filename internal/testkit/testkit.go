@@ -1,0 +1,105 @@
+// Package testkit holds what cuenv's tests share.
+package testkit
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Missing skips a test that lacks something, except in CI, where nothing may be skipped.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Program returns the path of a program that the test needs.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Write creates a file and its directory. A script is made executable.
+func Write(t testing.TB, path, text string) string {
+	t.Helper()
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o755
+	}
+	Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	Must(t, os.WriteFile(path, []byte(text), mode))
+	return path
+}
+
+// Symlink creates a link and its directory.
+func Symlink(t testing.TB, target, path string) {
+	t.Helper()
+	Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	Must(t, os.Symlink(target, path))
+}
+
+// Read returns a file's contents.
+func Read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	Must(t, err)
+	return string(data)
+}
+
+// Equal fails the test unless got is want.
+func Equal[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+// Contains fails the test unless text holds each part.
+func Contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// Lacks fails the test if text holds any part.
+func Lacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%s", part, text)
+		}
+	}
+}
+
+// Property checks a property from a fixed seed, unless -rapid.seed gives another.
+func Property(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		Must(t, flag.Set("rapid.seed", "1204"))
+	}
+	Must(t, flag.Set("rapid.nofailfile", "true"))
+	rapid.Check(t, property)
+}
