@@ -32,7 +32,7 @@ func TestUseInstallsAnOrdinaryHomeAndLeavesNoTrace(t *testing.T) {
 	testkit.Lacks(t, r.stdout+r.stderr, "\r", "\x1b")
 	testkit.Equal(t, testkit.Read(t, u.path("p/cuenv.toml")), "cuda = \"12.4\"\n")
 	home := u.environ("")["CUDA_HOME"]
-	testkit.Equal(t, u.names(home+"/bin"), "nvcc nvcc.profile")
+	testkit.Equal(t, u.names(home+"/bin"), "nvcc nvcc.profile nvcc.real")
 	testkit.Equal(t, u.names(home+"/lib"), "libhelper.so.1")
 	testkit.Equal(t, u.names(home+"/lib64"), "libcudart.so.12")
 	testkit.Equal(t, u.names(home+"/include"), "crt cublas_v2.h cuda_runtime_api.h curand.h")

@@ -11,8 +11,8 @@ import (
 // nvccGCC returns the version of the gcc that cuenv picked for an installed toolkit, or "".
 func (u *user) nvccGCC(spec string) string {
 	u.Helper()
-	dir, picked := strings.CutSuffix(u.environ(spec)["CUENV_NVCC_GCC_DIR"], ":")
-	if !picked {
+	dir := u.environ(spec)["CUENV_NVCC_GCC_DIR"]
+	if dir == "" {
 		return ""
 	}
 	return strings.TrimSpace(u.run(dir + "/g++").stdout)

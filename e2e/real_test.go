@@ -140,6 +140,12 @@ func TestRealATooNewGCCOnPath(t *testing.T) {
 	testkit.Equal(t, u.sh("", buildWithLanguage), "nvcc 12.4, gcc 13")
 	testkit.Equal(t, u.sh("", buildWithPackage), "cudart 12040, gcc 15")
 
+	// nvcc's own front end has to take it for that gcc too, whichever way it is told.
+	testkit.Contains(t, u.sh("", "nvcc --dryrun kernel.cu 2>&1"), "--gnu_version=13")
+	u.cuenv("install 12.9 --profile minimal")
+	testkit.Contains(t, u.sh("12.9", "nvcc --dryrun kernel.cu 2>&1"), "--gnu_version=13")
+	testkit.Equal(t, u.sh("12.9", "rm -r l && "+buildWithLanguage), "nvcc 12.9, gcc 13")
+
 	// The caller's -ccbin wins, and the check that it then meets is nvcc's own.
 	r = u.try("cuenv", "exec", "--", "nvcc", "-ccbin", tooNew+"/g++", "kernel.cu")
 	testkit.Contains(t, r.stderr, "unsupported GNU version")
@@ -183,6 +189,8 @@ func TestRealAMachineWithNoCompilerOrHeaders(t *testing.T) {
 	testkit.Contains(t, u.cuenv("use 12.4 --profile minimal").stderr, "no glibc headers", "compiled a test kernel")
 	testkit.Equal(t, u.sh("", buildWithNVCC), "nvcc 12.4, gcc 13")
 	testkit.Lacks(t, u.sh("", "nvcc -M kernel.cu"), " /usr/include")
+	u.cuenv("use 13.0")
+	testkit.Equal(t, u.sh("", buildWithNVCC), "nvcc 13.0, gcc 13")
 }
 
 func TestRealNewGlibc(t *testing.T) {

@@ -15,7 +15,7 @@ var testTools = []string{"cuda", "gcc"}
 
 func TestParseSpec(t *testing.T) {
 	for text, want := range map[string]Spec{
-		"12.4": {"cuda", "12.4"}, "CUDA@12": {"cuda", "12"}, " v12.10 ": {"cuda", "12.10"}, "12.04": {"cuda", "12.4"},
+		"12.4": {"cuda", "12.4"}, "CUDA@12": {"cuda", "12"}, "cuda@ v12.10": {"cuda", "12.10"}, "12.04": {"cuda", "12.4"},
 		"gcc@4.8.5": {"gcc", "4.8.5"}, "System": {"cuda", System}, "gcc@latest": {"gcc", Latest},
 	} {
 		got, err := ParseSpec(text, testTools)

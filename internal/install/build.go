@@ -27,7 +27,7 @@ func checkSpace(dir string, jobs []*job) error {
 		needed += spaceFactor * j.Size()
 	}
 	var disk unix.Statfs_t
-	if unix.Statfs(dir, &disk) != nil || disk.Blocks == 0 { // Some network file systems do not say.
+	if _ = unix.Statfs(dir, &disk); disk.Blocks == 0 { // Some network file systems do not say.
 		return nil
 	}
 	if free := int64(disk.Bavail) * int64(disk.Bsize); free < needed { //nolint:unconvert // Bsize is narrower on 32-bit machines.

@@ -43,7 +43,7 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, jobs 
 		output = strings.ReplaceAll(output, j.staged, in.Machine.Store.Dir(j.Tool, j.receipt.Version))
 	}
 	lines := strings.Split(strings.TrimSpace(output), "\n")
-	failure := fmt.Errorf("%s is installed, but did not compile %s: %s: %w\n  %s",
+	failure := fmt.Errorf("installed, but %s did not compile %s (%s: %w):\n  %s",
 		activation.Summary(), trial.What, trial.Command, err, strings.Join(lines[:min(len(lines), trialLogLines)], "\n  "))
 	return errors.Join(append(activation.Notices,
 		fault.WithHint(failure, "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`"))...)

@@ -3,6 +3,7 @@ package toolkit
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -11,9 +12,12 @@ import (
 	"cuenv/versions"
 )
 
-// GCCVariable holds "DIR:" for a gcc that serves nvcc alone. Installed
-// toolkits name it in their nvcc.profile, so it can never be renamed.
+// GCCVariable holds the directory of a gcc that serves nvcc alone. Installed
+// toolkits name it in their bin/nvcc, so it can never be renamed.
 const GCCVariable = "CUENV_NVCC_GCC_DIR"
+
+// ReadsCCBIN reports whether a release's nvcc is known to take its compiler from NVCC_CCBIN.
+func ReadsCCBIN(version versions.Version) bool { return version.Compare("12.6") >= 0 }
 
 const mathHeader = "math_functions.h"
 
@@ -22,7 +26,7 @@ func (h Home) Finish(version versions.Version) error {
 	if !files.IsProgram(h.NVCC()) {
 		return fmt.Errorf("the files of cuda %s hold no bin/nvcc", version)
 	}
-	if err := h.admitGCC(); err != nil {
+	if err := h.admitGCC(version); err != nil {
 		return err
 	}
 	if err := h.mendMathHeader(); err != nil {
@@ -36,14 +40,27 @@ func (h Home) Finish(version versions.Version) error {
 	return files.WriteRecord(h.path("version.json"), file)
 }
 
-// admitGCC lets GCCVariable lead nvcc's own PATH. Unlike -ccbin, that gives way to the caller's choice.
-func (h Home) admitGCC() error {
-	path := h.path("bin/nvcc.profile")
-	profile, err := os.ReadFile(path)
-	if err != nil || strings.Contains(string(profile), GCCVariable) {
+const realNVCC = "nvcc.real"
+
+const nvccScript = `#!/bin/sh
+self=$0
+[ ! -L "$self" ] || self=$(readlink -f -- "$self")
+[ -z "${` + GCCVariable + `-}" ] || PATH=$` + GCCVariable + `:$PATH
+exec "${self%nvcc}` + realNVCC + `" "$@"
+`
+
+// admitGCC lets GCCVariable lead the PATH of an nvcc that has no NVCC_CCBIN.
+// Unlike -ccbin, that gives way to the caller's choice. A line in nvcc.profile will not do:
+// nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
+func (h Home) admitGCC(version versions.Version) error {
+	moved := filepath.Join(h.Bin(), realNVCC)
+	if ReadsCCBIN(version) || files.Exists(moved) {
+		return nil
+	}
+	if err := os.Rename(h.NVCC(), moved); err != nil {
 		return err
 	}
-	return files.Replace(path, fmt.Appendf(profile, "\nPATH += $(%s)\n", GCCVariable), 0o644)
+	return files.Replace(h.NVCC(), []byte(nvccScript), 0o777)
 }
 
 // mendMathHeader marks functions as non-throwing exactly where glibc does. The

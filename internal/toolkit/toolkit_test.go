@@ -50,7 +50,6 @@ func TestFinishSparesThePackageCacheAndRepeatsSafely(t *testing.T) {
 	const header = "extern double sinpi(double x);\nextern float  rsqrtf(float x);\nextern double rsqrt(double x);\nextern double cospi(double x) THROW;\n"
 	h := homeWith(t, "include/crt/math_functions.h", header)
 	testkit.Write(t, h.NVCC(), "#!/bin/sh\n")
-	testkit.Write(t, h.path("bin/nvcc.profile"), "TOP = x")
 	cached := filepath.Join(t.TempDir(), "cached")
 	testkit.Must(t, os.Link(h.path("include/crt/math_functions.h"), cached))
 	testkit.Equal(t, h.ClashesWithGlibc(40), false)
@@ -63,6 +62,6 @@ func TestFinishSparesThePackageCacheAndRepeatsSafely(t *testing.T) {
 	testkit.Equal(t, strings.Count(mended, "Added by cuenv"), 2)
 	testkit.Equal(t, h.ClashesWithGlibc(43), false)
 	testkit.Equal(t, testkit.Read(t, cached), header)
-	testkit.Equal(t, testkit.Read(t, h.path("bin/nvcc.profile")), "TOP = x\nPATH += $(CUENV_NVCC_GCC_DIR)\n")
+	testkit.Equal(t, testkit.Read(t, h.path("bin/nvcc.real")), "#!/bin/sh\n")
 	testkit.Equal(t, h.Version(), "12.4.1")
 }

@@ -12,9 +12,6 @@ import (
 	"cuenv/versions"
 )
 
-// firstWithCCBIN is the first nvcc known to read NVCC_CCBIN.
-const firstWithCCBIN versions.Version = "12.6"
-
 // pairing judges compilers for one toolkit.
 type pairing struct {
 	machine   *Machine
@@ -63,7 +60,7 @@ func (p pairing) againstSystem() string {
 	}
 	env := p.machine.Env
 	if p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC() ||
-		env["NVCC_CCBIN"] != "" && p.cuda.Version.Compare(firstWithCCBIN) >= 0 {
+		env["NVCC_CCBIN"] != "" && toolkit.ReadsCCBIN(p.cuda.Version) {
 		return ""
 	}
 	system, err := p.machine.Prober.Default(env.List("PATH"))
@@ -139,13 +136,10 @@ func (a *Activation) addHostCompiler(cuda versions.Installation) error {
 	}
 	a.Active = append(a.Active, Active{Installation: gcc, PickedFor: "nvcc"})
 	switch {
-	case cuda.Kind == versions.Installed:
-		a.Change.Set(toolkit.GCCVariable, bin+":")
-		if a.machine.Env["NVCC_CCBIN"] != "" {
-			a.Change.Set("NVCC_CCBIN", filepath.Join(bin, "g++"))
-		}
-	case cuda.Version.Compare(firstWithCCBIN) >= 0:
+	case toolkit.ReadsCCBIN(cuda.Version):
 		a.Change.Set("NVCC_CCBIN", filepath.Join(bin, "g++"))
+	case cuda.Kind == versions.Installed:
+		a.Change.Set(toolkit.GCCVariable, bin)
 	default: // An older toolkit that is not ours to edit takes its gcc from PATH alone.
 		a.Change.Prepend("PATH", bin)
 	}

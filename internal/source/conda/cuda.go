@@ -126,11 +126,11 @@ func shapeToolkit(dir string, linked []record) error {
 	}
 	for _, target := range files.Glob(dir, "targets/*-linux") {
 		inside := filepath.Join("targets", filepath.Base(target))
-		for name, real := range map[string]string{"include": "include", "lib64": "lib"} {
+		for name, within := range map[string]string{"include": "include", "lib64": "lib"} {
 			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
 				return err
 			}
-			if err := os.Symlink(filepath.Join(inside, real), filepath.Join(dir, name)); err != nil {
+			if err := os.Symlink(filepath.Join(inside, within), filepath.Join(dir, name)); err != nil {
 				return err
 			}
 		}
