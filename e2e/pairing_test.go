@@ -98,4 +98,6 @@ func TestADistributionsToolkitDoesNotPutUsrBinFirst(t *testing.T) {
 	env := u.environ("")
 	testkit.Equal(t, env["CUDA_HOME"], u.system("usr"))
 	testkit.Equal(t, env["LD_LIBRARY_PATH"], "")
+	u.fakeGCC(u.system("usr/bin"), "-10", "10.4.0")
+	testkit.Contains(t, u.cuenv("exec gcc@10 -- nvcc").stderr, "has a gcc of its own")
 }

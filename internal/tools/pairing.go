@@ -152,6 +152,8 @@ func (a *Activation) warnAboutPin(p pairing, pin versions.Choice) {
 	case !found:
 	case p.objection(gcc.Version) != "":
 		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.cuda, gcc, p.objection(gcc.Version)), "run `cuenv use gcc@%s`", p.suggested)
+	case p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC():
+		a.notice(fmt.Errorf("%s has a gcc of its own, which plain nvcc takes before the pinned %s", p.cuda, gcc), `pass -ccbin "$CXX"; CMake does so by itself`)
 	case p.sealed != "" && gcc.Kind != versions.Installed:
 		a.notice(fmt.Errorf("%s may not compile with the system's %s: %s", p.cuda, gcc, p.sealed),
 			"run `cuenv install gcc@%s`, which brings its own", compiler.Series(gcc.Version))

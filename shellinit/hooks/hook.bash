@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.bash, which goes before this, sets them.
 _cuenv_shell=bash
 
 # Builtins only: with an unchanged key, no process starts. bash copies a function's
