@@ -1,4 +1,4 @@
-// Command bench measures cuenv's hook and shims beside direnv in one run, and prints the ratios.
+// Command bench measures cuenv's hook, shims and installs beside their yardsticks in one run, and prints the ratios.
 package main
 
 import (
@@ -35,9 +35,18 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	memory, err := w.runfileMemory()
+	if err != nil {
+		return err
+	}
+	archives, stop, err := w.archiveComparison()
+	if err != nil {
+		return err
+	}
+	defer stop()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "work\tcuenv\tyardstick\t\tratio\ttarget\t")
-	for _, c := range append(w.hookComparisons(), w.shimComparisons()...) {
+	for _, c := range slices.Concat(w.hookComparisons(), w.shimComparisons(), []comparison{archives}) {
 		ours, theirs, err := c.measure()
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
@@ -48,6 +57,7 @@ func run() error {
 		}
 		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f ms\t%s\t%.3f\t%.3f\t%s\n", c.name, ours.Seconds()*1e3, theirs.Seconds()*1e3, c.yardstick, ratio, c.target, verdict)
 	}
+	fmt.Fprintf(table, "\npeak memory for a nested 4 GB runfile, with no usable TMPDIR: %d MB (target: under 150)\n", memory/1e6)
 	return table.Flush()
 }
 

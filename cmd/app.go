@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -11,10 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/fault"
-	"cuenv/internal/install"
-	"cuenv/internal/source"
-	"cuenv/internal/source/conda"
 	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -50,12 +45,4 @@ func (a *app) run(command func(ctx context.Context, args []string) error) func(*
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
 	return signal.NotifyContext(ctx, append(signals, syscall.SIGTERM)...)
-}
-
-func (a *app) installer() (install.Installer, error) {
-	sources := []source.Source{conda.New(a.Config, a.Host, a.Env, a.ui)}
-	if only := a.Config.Source; only != "" && only != conda.Name {
-		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", only), "set CUENV_SOURCE to %s, or unset it", conda.Name)
-	}
-	return install.Installer{Machine: a.Machine, Sources: sources, UI: a.ui}, nil
 }

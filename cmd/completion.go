@@ -71,3 +71,11 @@ func (a *app) completableVersions(tool tools.Tool, installable bool) []versions.
 	}
 	return list
 }
+
+// orFiles lets the shell offer files where complete has nothing.
+func orFiles(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(c *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		completions, _ := complete(c, args, typed)
+		return completions, cobra.ShellCompDirectiveDefault
+	}
+}

@@ -47,6 +47,9 @@ func (a *app) current(asJSON bool) error {
 	var entries []currentEntry
 	var rows [][]string
 	for _, choice := range here.Choices {
+		if tools.Named(choice.Tool).Optional && choice.Origin == versions.FromSystem {
+			continue
+		}
 		active, _ := activation.Using(choice.Tool)
 		entry := currentEntry{choice.Tool, choice.Version, choice.Origin, choice.SetBy, active.Version, active.Kind, active.Path, active.PickedFor}
 		entries, rows = append(entries, entry), append(rows, a.currentRow(entry))

@@ -23,10 +23,7 @@ func (a *app) execCommand() *cobra.Command {
 			}
 			return nil
 		},
-		ValidArgsFunction: func(c *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			completions, _ := a.completeSpecs(false)(c, args, typed)
-			return completions, cobra.ShellCompDirectiveDefault
-		},
+		ValidArgsFunction: orFiles(a.completeSpecs(false)),
 	}
 	c.RunE = a.run(func(_ context.Context, args []string) error {
 		return a.exec(args[:c.ArgsLenAtDash()], args[c.ArgsLenAtDash():])

@@ -3,12 +3,19 @@ package cmd
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/files"
 	"cuenv/internal/install"
+	"cuenv/internal/source/conda"
+	"cuenv/internal/source/redist"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -16,18 +23,22 @@ import (
 func (a *app) installCommand() *cobra.Command {
 	var content contentFlags
 	c := &cobra.Command{
-		Use:   "install [SPEC...]",
+		Use:   "install [SPEC... | FILE...]",
 		Short: "Install versions, or all that this project asks for",
 		Long: `Install versions without selecting them. With no SPEC, install all that is
 selected here. A SPEC gets cuenv's own copy even if the machine has that version.
 
 Profiles: minimal is the compiler and the runtime; default adds the maths
-libraries, NVRTC and the binary tools; full adds debuggers and profilers.`,
+libraries, NVRTC and the binary tools; full adds debuggers and profilers.
+
+A FILE is read as an archive and never run: a CUDA runfile or local-repository
+.deb, cudatools, the GPU Computing SDK, AMD's APP SDK, or a tar archive of a gcc.`,
 		Example: `  cuenv install                      after cloning a project
   cuenv install 12.4 13.0 gcc@11
   cuenv install 12.4 --profile minimal
-  cuenv install --with cublas,nvrtc  add to the toolkit in use`,
-		ValidArgsFunction: a.completeSpecs(true),
+  cuenv install --with cublas,nvrtc  add to the toolkit in use
+  cuenv install ./cuda_5.5.22_linux_64.run`,
+		ValidArgsFunction: orFiles(a.completeSpecs(true)),
 		RunE:              a.run(func(ctx context.Context, args []string) error { return a.install(ctx, args, content) }),
 	}
 	content.addTo(c)
@@ -35,6 +46,9 @@ libraries, NVRTC and the binary tools; full adds debuggers and profilers.`,
 }
 
 func (a *app) install(ctx context.Context, args []string, flags contentFlags) error {
+	if slices.ContainsFunc(args, isFileArgument) {
+		return a.installFiles(ctx, args)
+	}
 	specs, err := parseSpecs(args, true)
 	if err != nil {
 		return err
@@ -71,6 +85,44 @@ func (a *app) install(ctx context.Context, args []string, flags contentFlags) er
 	return errors.Join(trials...)
 }
 
+// isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
+func isFileArgument(arg string) bool {
+	_, err := versions.ParseSpec(arg, tools.Names())
+	return err != nil && (strings.Contains(arg, "/") || files.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz"}, filepath.Ext(arg)))
+}
+
+func (a *app) installFiles(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		switch info, err := os.Stat(path); {
+		case !isFileArgument(path):
+			return usage(fault.WithHint(errors.New("files and versions cannot be mixed"), "install them in two commands"))
+		case err != nil:
+			return fault.WithHint(fmt.Errorf("cannot install %s: %w", path, errors.Unwrap(err)), "check the path")
+		case info.IsDir():
+			return fault.WithHint(fmt.Errorf("%s is a directory", path), "to adopt a toolkit that is unpacked, run `cuenv link`")
+		}
+	}
+	installer, err := a.installer()
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	outcome, err := installer.RunFiles(ctx, paths)
+	if err != nil {
+		return err
+	}
+	a.syncShims(nil, nil)
+	a.reportChanged(outcome)
+	return outcome.Trial
+}
+
+func (a *app) reportChanged(outcome install.Outcome) {
+	for _, i := range outcome.Changed {
+		a.ui.Say("%s is installed in %s", i, a.tilde(i.Path))
+	}
+}
+
 // installRounds gives each spec a selection of its own, other tools before toolkits,
 // which may then pick them. A version that this project selects is installed as the project wants it.
 func installRounds(here versions.Selection, specs []versions.Spec) []versions.Selection {
@@ -83,7 +135,7 @@ func installRounds(here versions.Selection, specs []versions.Spec) []versions.Se
 			if spec.Tool != tool {
 				continue
 			}
-			round := versions.Selection{Choices: []versions.Choice{{Spec: spec, Origin: versions.FromArgument}}}
+			round := versions.Selection{}.With(spec)
 			if tool == tools.CUDA && spec.Version.Matches(here.Choice(tool).Version) {
 				round = here.With(spec)
 			}
@@ -94,9 +146,7 @@ func installRounds(here versions.Selection, specs []versions.Spec) []versions.Se
 }
 
 func (a *app) reportInstall(selection versions.Selection, outcome install.Outcome) {
-	for _, i := range outcome.Changed {
-		a.ui.Say("%s is installed in %s", i, a.tilde(i.Path))
-	}
+	a.reportChanged(outcome)
 	if len(outcome.Changed) == 0 {
 		a.ui.Say("already here: %s", a.Activate(selection).Summary())
 	}
@@ -128,12 +178,18 @@ func (a *app) settleLatest(ctx context.Context, specs []versions.Spec) ([]versio
 		if spec.Version != versions.Latest {
 			continue
 		}
-		remote, err := a.remoteVersions(ctx, spec.Tool)
+		installer, err := a.installer()
 		if err != nil {
 			return nil, err
 		}
-		if len(remote) > 0 {
-			specs[i].Version = tools.Named(spec.Tool).Series(remote[0].Version)
+		// The preferred source decides. The others that follow those two hold only old versions.
+		offers, failures := installer.Offers(ctx, spec.Tool)
+		current := len(offers) > 0 && slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name())
+		if !current && len(failures) > 0 {
+			return nil, errors.Join(failures...)
+		}
+		if len(offers) > 0 {
+			specs[i].Version = tools.Named(spec.Tool).Series(offers[0].Version)
 		}
 	}
 	return specs, nil

@@ -69,6 +69,10 @@ func (u *user) newChannel() *channel {
 		c.files[stem+".conda"], index[stem+".conda"] = data, r
 	}
 	add("helper", "1", map[string]string{"bin/python": "#!/bin/sh\n", "lib/libhelper.so": "", "lib/libhelper.so.1": ""})
+	add("binutils_impl_linux-64", "2.46", map[string]string{"x86_64-conda-linux-gnu/bin/ld": ""})
+	for _, glibc := range []string{"2.12", "2.17"} {
+		add("sysroot_linux-64", glibc, map[string]string{"x86_64-conda-linux-gnu/sysroot/usr/include/features.h": glibc})
+	}
 	for _, release := range []versions.Version{"12.1.1", "12.4.0", "12.4.1", "12.10.0", "13.0.2"} {
 		series, part := string(release.Truncate(2)), string(release)+"9"
 		tie := "cuda-version >=" + series + ",<" + series + ".99"

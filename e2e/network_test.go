@@ -40,7 +40,7 @@ func TestAMissingMicromambaIsFetchedAndVerified(t *testing.T) {
 		_, _ = io.WriteString(w, "#!/bin/sh\n: >"+u.path("ran")+"\n")
 		return true
 	})
-	u.refused(1, "install 12.4", "has SHA-256", "not the expected")
+	u.refused(1, "install 12.4", "wrong checksum", "not the expected")
 	testkit.Equal(t, u.tree(u.path(".cache/cuenv/micromamba"))+u.tree(u.path("ran")), "")
 
 	u.serveMicromamba(c)

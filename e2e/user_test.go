@@ -39,7 +39,8 @@ func newUser(t *testing.T) *user {
 	u := &user{T: t, home: home, dir: home}
 	u.env = shellinit.Environ{
 		"HOME": home, "PATH": filepath.Dir(binary()) + ":" + u.system("usr/bin"), "LANG": "C.UTF-8", "TERM": "dumb",
-		"CUENV_HOST_ROOT": u.system(""), "CUENV_SOURCE": "conda-forge", "CUENV_MICROMAMBA_MIRROR": nowhere,
+		"CUENV_HOST_ROOT": u.system(""), "CUENV_SOURCE": "conda-forge",
+		"CUENV_MICROMAMBA_MIRROR": nowhere, "CUENV_NVIDIA_MIRROR": "file:///nowhere", "CUENV_GCC_MIRROR": "file:///nowhere", "CUENV_SAMPLES_MIRROR": "file:///nowhere",
 		"https_proxy": nowhere, "HTTPS_PROXY": nowhere,
 	}
 	testkit.Must(t, os.MkdirAll(home, 0o755))

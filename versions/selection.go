@@ -3,6 +3,7 @@ package versions
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"cuenv/internal/files"
 )
@@ -99,14 +100,14 @@ func (s Selection) Choice(tool string) Choice {
 
 // With returns the selection with specs from the command line on top.
 func (s Selection) With(specs ...Spec) Selection {
-	choices := make([]Choice, len(s.Choices))
-	for i, choice := range s.Choices {
-		for _, spec := range specs {
-			if spec.Tool == choice.Tool {
-				choice = Choice{Spec: spec, Origin: FromArgument}
-			}
+	choices := slices.Clone(s.Choices)
+	for _, spec := range specs {
+		choice := Choice{Spec: spec, Origin: FromArgument}
+		if i := slices.IndexFunc(choices, func(c Choice) bool { return c.Tool == spec.Tool }); i >= 0 {
+			choices[i] = choice
+		} else {
+			choices = append(choices, choice)
 		}
-		choices[i] = choice
 	}
 	return Selection{Choices: choices, Options: s.Options}
 }

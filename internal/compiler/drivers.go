@@ -28,7 +28,11 @@ type Layout struct {
 	ProgramPrefix string // what stands before "gcc" in the real program's path
 	Sysroot       string
 	Libraries     string // holds libstdc++ and its kind, perhaps among others
-	Multiarch     string // this CPU's directory name on Debian, such as x86_64-linux-gnu
+	// Binutils is set for a gcc that was built for another system, with no thought of a sysroot.
+	// It holds the assembler and linker to use. Such a gcc is old, and its programs get
+	// no rpath: the system's libstdc++ is newer, and other libraries need that one.
+	Binutils  string
+	Multiarch string // this CPU's directory name on Debian, such as x86_64-linux-gnu
 }
 
 // A driver finds its tree from its own path, so the tree can move. Link options
@@ -64,17 +68,30 @@ func StartfileSpec(multiarch string) string {
 
 // WriteDrivers gives the gcc at home its plain names, once for each Mode.
 func WriteDrivers(home string, layout Layout) error {
-	if err := linkRuntime(home, layout.Libraries); err != nil {
-		return err
-	}
-	link := "*link_libgcc:\n%D -L " + inTree(layout.Libraries) + " %{!static:%{!static-pie:%{!r:-rpath " + inTree(runtimeDir) + "}}}"
+	hostFlags := "--sysroot=/ -idirafter /usr/include/" + layout.Multiarch
+	sealedFlags := "--sysroot=" + inScript(layout.Sysroot)
+	link := "*link_libgcc:\n%D -L " + inTree(layout.Libraries)
 	// Where the linker finds the libraries that other libraries need.
-	indirect := " -rpath-link " + inTree(runtimeDir) + " -rpath-link " + strings.Join(systemLibraryDirs(layout.Multiarch), ":")
-	if err := Host.write(home, layout, "--sysroot=/ -idirafter /usr/include/"+layout.Multiarch, link+indirect+"\n\n"); err != nil {
+	hostLink := " -rpath-link " + strings.Join(systemLibraryDirs(layout.Multiarch), ":")
+	sealedLink := ""
+	if layout.Binutils == "" {
+		if err := linkRuntime(home, layout.Libraries); err != nil {
+			return err
+		}
+		link += " -rpath-link " + inTree(runtimeDir) + " %{!static:%{!static-pie:%{!r:-rpath " + inTree(runtimeDir) + "}}}"
+	} else {
+		binutils := " -B" + inScript(layout.Binutils+"/")
+		hostFlags += binutils + " -B/usr/lib/" + layout.Multiarch + "/ -B/usr/lib64/"
+		sealedFlags += binutils + " -B" + inScript(layout.Sysroot+"/usr/lib64/") + " -B" + inScript(layout.Sysroot+"/lib64/")
+		sealedLink = " --sysroot=" + inTree(layout.Sysroot)
+	}
+	if err := Host.write(home, layout, hostFlags, link+hostLink+"\n\n"); err != nil {
 		return err
 	}
-	return Sealed.write(home, layout, `--sysroot="$_CUENV_GCC_TREE/`+layout.Sysroot+`"`, link+"\n\n")
+	return Sealed.write(home, layout, sealedFlags, link+sealedLink+"\n\n")
 }
+
+func inScript(path string) string { return `"$_CUENV_GCC_TREE/` + path + `"` }
 
 func (m Mode) write(home string, layout Layout, flags, specs string) error {
 	for name, program := range map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"} {

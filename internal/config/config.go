@@ -17,6 +17,9 @@ import (
 
 const format = 1
 
+// NVIDIAServer is the prefix that a mirror replaces.
+const NVIDIAServer = "https://developer.download.nvidia.com"
+
 // Config holds the user's settings. Its paths are absolute.
 type Config struct {
 	Home             string
@@ -26,6 +29,9 @@ type Config struct {
 	HostRoot         string
 	Source           string
 	MicromambaMirror string
+	NVIDIAMirror     string
+	GCCMirror        string
+	SamplesMirror    string
 	Offline          bool
 }
 
@@ -43,6 +49,9 @@ func (c *Config) settings() []setting {
 		{"host_root", c.path(&c.HostRoot)},
 		{"source", func(value string) error { c.Source = strings.ToLower(value); return nil }},
 		{"micromamba_mirror", address(&c.MicromambaMirror)},
+		{"nvidia_mirror", address(&c.NVIDIAMirror)},
+		{"gcc_mirror", address(&c.GCCMirror)},
+		{"samples_mirror", address(&c.SamplesMirror)},
 		{"offline", toggle(&c.Offline)},
 	}
 }
@@ -55,6 +64,9 @@ func Load(getenv func(string) string) (Config, error) {
 		Cache:            filepath.Join(xdg.CacheHome, "cuenv"),
 		ShimDir:          filepath.Join(xdg.Home, "bin"),
 		HostRoot:         "/",
+		NVIDIAMirror:     NVIDIAServer,
+		GCCMirror:        "https://s3.amazonaws.com/compiler-explorer/opt",
+		SamplesMirror:    "https://github.com/NVIDIA/cuda-samples/archive/refs/tags",
 		MicromambaMirror: "https://github.com/mamba-org/micromamba-releases/releases/download",
 	}
 	if err := c.readFile(filepath.Join(xdg.ConfigHome, "cuenv", "config.toml")); err != nil {

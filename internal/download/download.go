@@ -1,68 +1,75 @@
-// Package download fetches files over HTTP and verifies them.
+// Package download is the one way that cuenv fetches a file: resumed, retried,
+// verified, and cached by checksum. The proxy variables and SSL_CERT_FILE apply.
 package download
 
 import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/hashicorp/go-retryablehttp"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/files"
 	"cuenv/internal/ui"
 )
 
 // CertificateHint is the advice for a server whose certificate is not trusted.
 const CertificateHint = "behind a proxy that inspects TLS, set SSL_CERT_FILE to a bundle that holds its CA"
 
-// Program saves the executable at url as path, if its SHA-256 is the one given.
-// The proxy variables and SSL_CERT_FILE apply.
-func Program(ctx context.Context, u *ui.UI, url, sum, path string) error {
-	response, err := get(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o777))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	bar := u.Bar(filepath.Base(path), response.ContentLength)
-	defer bar.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(file, hash, &meter{bar: bar}), response.Body); err != nil {
-		return fault.WithHint(fmt.Errorf("the download of %s broke off: %w", url, err), "run the command again")
-	}
-	if got := hex.EncodeToString(hash.Sum(nil)); got != sum {
-		return fault.WithHint(fmt.Errorf("%s has SHA-256 %s, not the expected %s", url, got, sum), "check the mirror and any proxy; the file was not kept")
-	}
-	return file.CloseAtomicallyReplace()
+// OfflineHint is the advice for something that is not in the cache.
+const OfflineHint = "CUENV_OFFLINE is set, so only what is in the cache can be installed"
+
+// ErrNotFound is a server's word that it has no such file.
+var ErrNotFound = errors.New("404 Not Found")
+
+const (
+	maxDocument = 16 << 20
+	retries     = 4
+)
+
+// Client fetches files.
+type Client struct {
+	Cache string
+	// Checksums is where the hashes of files that have no published one are recorded.
+	Checksums string
+	Offline   bool
+	UI        *ui.UI
+	// Pause is the first wait before a retry; each further one is twice as long.
+	Pause time.Duration
+	// Patience is how long a server may send nothing.
+	Patience time.Duration
 }
 
-func get(ctx context.Context, url string) (*http.Response, error) {
+func (c *Client) request(ctx context.Context, method, url string, from int64) (*http.Response, error) {
 	client := retryablehttp.NewClient()
-	client.Logger, client.RetryMax, client.RetryWaitMin = nil, 3, 300*time.Millisecond
+	client.Logger, client.RetryMax, client.RetryWaitMin = nil, retries, c.Pause
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	if transport, ok := client.HTTPClient.Transport.(*http.Transport); ok {
-		transport.ResponseHeaderTimeout = time.Minute
-		transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
+		// Compression is off because it would change the bytes that checksums and ranges speak of.
+		transport.ResponseHeaderTimeout, transport.DisableCompression, transport.DisableKeepAlives = c.Patience, true, true
+		if isLocal(url) { // Only then, so that no server can redirect to a file of the user's.
+			transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
+		}
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if c.Offline && !isLocal(url) {
+		return nil, fault.WithHint(fmt.Errorf("%s is not in the cache", filepath.Base(url)), OfflineHint)
+	}
+	request, err := retryablehttp.NewRequestWithContext(ctx, method, url, nil)
 	if err != nil {
 		return nil, err
+	}
+	if from > 0 {
+		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 	}
 	response, err := client.Do(request)
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -71,20 +78,59 @@ func get(ctx context.Context, url string) (*http.Response, error) {
 	if err != nil {
 		return nil, fault.WithHint(err, "check the network and HTTPS_PROXY")
 	}
-	if response.StatusCode != http.StatusOK {
-		response.Body.Close()
-		return nil, fault.WithHint(fmt.Errorf("%s answered %s", url, response.Status), "check the mirror, or try again later")
+	switch status := response.StatusCode; {
+	case status == http.StatusOK, from > 0 && (status == http.StatusPartialContent || status == http.StatusRequestedRangeNotSatisfiable):
+		return response, nil
+	case status == http.StatusNotFound:
+		err = ErrNotFound
+	default:
+		err = errors.New(response.Status)
 	}
-	return response, nil
+	response.Body.Close()
+	return nil, fault.WithHint(fmt.Errorf("%s answered %w", request.URL.Redacted(), err), "check the mirror, or try again later")
 }
 
-type meter struct {
-	bar  ui.Bar
-	done int64
+func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }
+
+// Document returns an index or a manifest. Offline, the last copy serves.
+func (c *Client) Document(ctx context.Context, url string) ([]byte, error) {
+	copyPath := filepath.Join(c.Cache, "documents", fmt.Sprintf("%x", sha256.Sum256([]byte(url))))
+	if data, err := os.ReadFile(copyPath); err == nil && c.Offline && !isLocal(url) {
+		return data, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, (retries+1)*c.Patience)
+	defer cancel()
+	response, err := c.request(ctx, http.MethodGet, url, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
+	if err != nil {
+		return nil, fault.WithHint(fmt.Errorf("the download of %s broke off: %w", filepath.Base(url), err), "run the command again")
+	}
+	if len(data) > maxDocument {
+		return nil, fault.WithHint(fmt.Errorf("%s is larger than the limit of %d MiB", filepath.Base(url), maxDocument>>20), "check the mirror")
+	}
+	_ = files.Replace(copyPath, data, 0o666) // Only a later offline install would miss it.
+	return data, nil
 }
 
-func (m *meter) Write(p []byte) (int, error) {
-	m.done += int64(len(p))
-	m.bar.Set(m.done)
-	return len(p), nil
+// Measure returns f with its size, from the cache or else from the server, which may not say.
+func (c *Client) Measure(ctx context.Context, f File) (File, error) {
+	known, err := c.withRecordedChecksum(f)
+	if err != nil {
+		return f, err
+	}
+	if info, err := os.Stat(c.cached(known)); err == nil && known.Checksum != "" {
+		f.Size = info.Size()
+		return f, nil
+	}
+	// GET rather than HEAD, which some servers refuse; the body is not read.
+	response, err := c.request(ctx, http.MethodGet, f.URL, 0)
+	if err != nil {
+		return f, err
+	}
+	f.Size, _ = strconv.ParseInt(response.Header.Get("Content-Length"), 10, 64)
+	return f, response.Body.Close()
 }

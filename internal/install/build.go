@@ -9,39 +9,23 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
-	"cuenv/internal/fault"
+	"cuenv/internal/files"
 	"cuenv/internal/receipt"
+	"cuenv/internal/source"
 	"cuenv/internal/tools"
-	"cuenv/internal/ui"
 	"cuenv/versions"
 )
-
-// spaceFactor covers a download and what it unpacks to.
-const spaceFactor = 4
-
-func checkSpace(dir string, jobs []*job) error {
-	var needed int64
-	for _, j := range jobs {
-		needed += spaceFactor * j.Size()
-	}
-	var disk unix.Statfs_t
-	if _ = unix.Statfs(dir, &disk); disk.Blocks == 0 { // Some network file systems do not say.
-		return nil
-	}
-	if free := int64(disk.Bavail) * int64(disk.Bsize); free < needed { //nolint:unconvert // Bsize is narrower on 32-bit machines.
-		return fault.WithHint(fmt.Errorf("too little disk: this needs about %s, and %s has %s free", ui.Size(needed), filepath.Dir(filepath.Dir(dir)), ui.Size(free)),
-			"try --profile minimal, or set CUENV_ROOT and CUENV_CACHE to a larger disk")
-	}
-	return nil
-}
 
 // build makes a job's whole tree inside stage.
 func (in Installer) build(ctx context.Context, j *job, stage string) error {
 	j.staged = filepath.Join(stage, j.Tool+"-"+string(j.receipt.Version))
-	if len(j.Packages) > 0 {
-		if err := j.Fetch(ctx, j.staged, in.Machine.Store.Dir(j.Tool, j.receipt.Version)); err != nil {
+	if err := os.MkdirAll(stage, 0o777); err != nil {
+		return err
+	}
+	var fetched []receipt.Package
+	if j.Fetch != nil {
+		var err error
+		if fetched, err = j.Fetch(ctx, j.staged, in.Machine.Store.Dir(j.Tool, j.receipt.Version)); err != nil {
 			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
 	}
@@ -55,11 +39,30 @@ func (in Installer) build(ctx context.Context, j *job, stage string) error {
 			return err
 		}
 	}
+	if err := j.takeStock(); err != nil {
+		return err
+	}
 	pending := in.Machine.Pending
 	pending[slices.IndexFunc(pending, func(i versions.Installation) bool {
 		return i.Tool == j.Tool && i.Version == j.receipt.Version
 	})] = j.at(j.staged)
-	return receipt.Write(j.staged, j.receipt, slices.Concat(j.have, j.Packages))
+	return receipt.Write(j.staged, j.receipt, slices.Concat(j.have, fetched))
+}
+
+// takeStock puts into the receipt what a tree that came in one piece turned out to hold.
+func (j *job) takeStock() error {
+	tool := tools.Named(j.Tool)
+	if !j.Whole || tool.Components == nil {
+		return nil
+	}
+	all := slices.Concat(tool.Components(versions.ProfileFull), j.required)
+	lacking := tool.Lacks(j.at(j.staged), all)
+	j.receipt.Whole = true
+	j.receipt.Profile, j.receipt.Components = versions.ProfileFull, slices.Compact(slices.Sorted(slices.Values(without(all, lacking))))
+	if missing := without(j.required, j.receipt.Components); len(missing) > 0 {
+		return source.NoComponent("the installer", missing[0], j.receipt.Version)
+	}
+	return nil
 }
 
 // linkInto adds the files of base that dir lacks, as hard links: the installed
@@ -76,27 +79,6 @@ func linkInto(dir, base string) error {
 		if err := os.Link(path, target); err == nil || errors.Is(err, fs.ErrExist) {
 			return nil
 		}
-		return copyEntry(path, target, entry) // AFS and some others have no hard links.
+		return files.Copy(path, target) // AFS and some others have no hard links.
 	})
-}
-
-func copyEntry(path, target string, entry fs.DirEntry) error {
-	if link, err := os.Readlink(path); err == nil {
-		return os.Symlink(link, target)
-	}
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
-	from, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = to.ReadFrom(from)
-	return errors.Join(err, to.Close())
 }

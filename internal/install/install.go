@@ -4,8 +4,11 @@
 package install
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
+	"slices"
 
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
@@ -16,8 +19,12 @@ import (
 // Installer installs into one machine's store.
 type Installer struct {
 	Machine *tools.Machine
-	Sources []source.Source // in order of preference
-	UI      *ui.UI
+	// Sources lists those that may supply a tool, in order of preference.
+	Sources func(tool string) []source.Source
+	Import  source.Importer
+	// Accept shows a licence, and reports whether the user accepts it.
+	Accept func(terms string) bool
+	UI     *ui.UI
 }
 
 // Order is what to make present.
@@ -40,43 +47,80 @@ func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
 	if gaps, err := in.gaps(order); err != nil || len(gaps) == 0 {
 		return Outcome{}, err
 	}
+	return in.transact(ctx, func(t *transaction) error {
+		if err := in.fill(ctx, t, order); err != nil {
+			return err
+		}
+		var tried []string
+		for _, j := range t.jobs {
+			tool := j.Tool
+			if tool == tools.GCC && order.Selection.Choice(tools.CUDA).Version != versions.System {
+				tool = tools.CUDA // A kernel tries the toolkit and its gcc at once.
+			}
+			if !slices.Contains(tried, tool) {
+				tried, t.trial = append(tried, tool), errors.Join(t.trial, in.try(ctx, order.Selection, t, tool))
+			}
+		}
+		return nil
+	})
+}
+
+// transaction is trees that enter the store together, or not at all.
+type transaction struct {
+	stage string
+	jobs  []*job
+	trial error
+}
+
+func (t *transaction) jobFor(tool string, version versions.Version) *job {
+	for _, j := range t.jobs {
+		if j.Tool == tool && j.receipt.Version == version {
+			return j
+		}
+	}
+	return nil
+}
+
+// transact publishes what prepare has staged, if it succeeds.
+func (in Installer) transact(ctx context.Context, prepare func(*transaction) error) (Outcome, error) {
 	unlock, err := in.lock(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer unlock()
-	stage, err := newStage(in.Machine.Store)
-	if err != nil {
+	t := &transaction{}
+	if t.stage, err = newStage(in.Machine.Store); err != nil {
 		return Outcome{}, err
 	}
-	defer os.RemoveAll(stage)
+	defer os.RemoveAll(t.stage)
 	defer func() { in.Machine.Pending = nil }()
+	if err := prepare(t); err != nil || ctx.Err() != nil {
+		return Outcome{}, cmp.Or(ctx.Err(), explainFullDisk(err))
+	}
+	changed, err := in.publish(t.jobs)
+	return Outcome{Changed: changed, Trial: t.trial}, err
+}
 
-	// An unpacked toolkit may ask for another gcc than the table foresaw, hence the rounds.
-	var all []*job
+// fill stages all that an order lacks. An unpacked toolkit may ask for another gcc than the table foresaw, hence the rounds.
+func (in Installer) fill(ctx context.Context, t *transaction, order Order) error {
 	for {
 		jobs, err := in.plan(ctx, order)
-		if err != nil {
-			return Outcome{}, err
-		}
-		if len(jobs) == 0 {
-			break
+		if err != nil || len(jobs) == 0 {
+			return err
 		}
 		in.announce(jobs)
-		if err := checkSpace(stage, jobs); err != nil {
-			return Outcome{}, err
+		var size int64
+		for _, j := range jobs {
+			size += j.Size
+		}
+		if err := checkSpace(t.stage, size); err != nil {
+			return err
 		}
 		for _, j := range jobs {
-			if err := in.build(ctx, j, stage); err != nil {
-				return Outcome{}, err
+			if err := in.build(ctx, j, t.stage); err != nil {
+				return err
 			}
 		}
-		all = append(all, jobs...)
+		t.jobs = append(t.jobs, jobs...)
 	}
-	outcome := Outcome{Trial: in.try(ctx, order.Selection, all, stage)}
-	if ctx.Err() != nil {
-		return Outcome{}, ctx.Err()
-	}
-	outcome.Changed, err = in.publish(all)
-	return outcome, err
 }

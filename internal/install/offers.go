@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,17 +22,25 @@ type Offer struct {
 // Offers lists what can be installed, source by source and newest first within
 // each. A source that cannot be reached gives way to the next, and is among the failures.
 func (in Installer) Offers(ctx context.Context, tool string) (offers []Offer, failures []error) {
-	for _, s := range in.Sources {
-		releases, err := s.Releases(ctx, tool)
-		if err != nil {
-			failures = append(failures, fmt.Errorf("cannot list what %s has: %w", s.Name(), err))
-			continue
+	for _, s := range in.Sources(tool) {
+		releases, err := listReleases(ctx, s, versions.Spec{Tool: tool, Version: versions.Latest})
+		if err != nil && !errors.Is(err, source.ErrNotCarried) {
+			failures = append(failures, err)
 		}
-		for _, version := range slices.Backward(slices.SortedFunc(slices.Values(releases), versions.Version.Compare)) {
+		for _, version := range releases {
 			offers = append(offers, Offer{Version: version, Source: s})
 		}
 	}
 	return offers, failures
+}
+
+// listReleases returns a source's releases, newest first.
+func listReleases(ctx context.Context, s source.Source, spec versions.Spec) ([]versions.Version, error) {
+	releases, err := s.Releases(ctx, spec)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list what %s has: %w", s.Name(), err)
+	}
+	return slices.SortedFunc(slices.Values(releases), func(a, b versions.Version) int { return b.Compare(a) }), nil
 }
 
 // neighbours is how many versions are named on each side of one that does not exist.
@@ -43,6 +52,9 @@ func unavailable(g gap, offers []Offer) error {
 			"adopt one with `cuenv link PATH`")
 	}
 	err := fmt.Errorf("no source has %s %s", g.Tool, g.exact.Version)
+	if obtain := tools.Named(g.Tool).Obtain; obtain != "" {
+		return fault.WithHint(err, "%s", obtain)
+	}
 	if len(offers) == 0 {
 		return fault.WithHint(err, "they list no %s at all for this machine; `cuenv link PATH` adopts one from disk", g.Tool)
 	}

@@ -23,8 +23,9 @@ type job struct {
 	receipt receipt.Receipt
 	have    []receipt.Package
 	// leftOut are the components of its profile that the source lacks.
-	leftOut []string
-	staged  string
+	leftOut  []string
+	required []string
+	staged   string
 }
 
 func (j *job) String() string { return j.receipt.Tool + " " + string(j.receipt.Version) }
@@ -59,37 +60,76 @@ func (in Installer) planGap(ctx context.Context, g gap, options versions.Options
 		return in.planAddition(ctx, g, options)
 	}
 	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
-	offers, failures := in.Offers(ctx, g.Tool)
-	for _, offer := range offers {
-		if !g.Accepts(offer.Version) {
-			continue
+	wanted := versions.Spec{Tool: g.Tool, Version: g.Example}
+	if g.exact != nil {
+		wanted = *g.exact
+	}
+	// A source that lacks the version, or cannot be reached, gives way to the next.
+	var setbacks, failures []error
+	for _, s := range in.Sources(g.Tool) {
+		j, err := in.planFrom(ctx, s, g, wanted, options)
+		switch {
+		case err == nil:
+			for _, setback := range setbacks {
+				in.UI.Say("%s; using %s", strings.TrimSuffix(strings.SplitN(setback.Error(), "\n", 2)[0], ":"), s.Name())
+			}
+			return j, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(err, source.ErrNotCarried):
+		case errors.Is(err, errNoSuchRelease):
+			setbacks = append(setbacks, fmt.Errorf("%s has no %s %s", s.Name(), wanted.Tool, wanted.Version))
+		default:
+			setbacks, failures = append(setbacks, err), append(failures, err)
 		}
-		j := &job{gap: g, receipt: receipt.Receipt{
-			Tool: g.Tool, Version: offer.Version, Source: offer.Source.Name(), Platform: in.Machine.Host.Platform(),
-		}}
-		return j, j.ask(ctx, offer.Source, options)
 	}
 	if len(failures) > 0 {
-		return nil, errors.Join(failures...)
+		return nil, errors.Join(setbacks...)
 	}
+	offers, _ := in.Offers(ctx, g.Tool) // These serve only to suggest others.
 	return nil, unavailable(g, offers)
+}
+
+var errNoSuchRelease = errors.New("no such release")
+
+func (in Installer) planFrom(ctx context.Context, s source.Source, g gap, wanted versions.Spec, options versions.Options) (*job, error) {
+	releases, err := listReleases(ctx, s, wanted)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(releases, g.Accepts)
+	if at < 0 {
+		return nil, errNoSuchRelease
+	}
+	j := &job{gap: g, receipt: receipt.Receipt{Tool: g.Tool, Version: releases[at], Source: s.Name(), Platform: in.Machine.Host.Platform()}}
+	return j, j.ask(ctx, s, options)
+}
+
+// extend makes the job one of adding to an installed tree.
+func (j *job) extend(base versions.Installation) (err error) {
+	j.base = &base
+	if j.receipt, err = receipt.Read(base); err != nil {
+		return err
+	}
+	j.have, err = receipt.Packages(base)
+	return err
 }
 
 func (in Installer) planAddition(ctx context.Context, g gap, options versions.Options) (*job, error) {
 	j := &job{gap: g}
-	var err error
-	if j.receipt, err = receipt.Read(*g.base); err != nil {
+	if err := j.extend(*g.base); err != nil {
 		return nil, err
 	}
-	if j.have, err = receipt.Packages(*g.base); err != nil {
-		return nil, err
+	if lacking := without(options.Components, j.receipt.Components); j.receipt.Whole && len(lacking) > 0 {
+		return nil, source.NoComponent("the installer", lacking[0], j.receipt.Version)
 	}
-	at := slices.IndexFunc(in.Sources, func(s source.Source) bool { return s.Name() == j.receipt.Source })
-	if at < 0 {
-		return nil, fault.WithHint(fmt.Errorf("%s came from %s, which is not among the sources now", j, j.receipt.Source),
-			"unset CUENV_SOURCE, or uninstall it and install it again")
+	for _, s := range in.Sources(g.Tool) {
+		if s.Name() == j.receipt.Source {
+			return j, j.ask(ctx, s, options)
+		}
 	}
-	return j, j.ask(ctx, in.Sources[at], options)
+	return nil, fault.WithHint(fmt.Errorf("%s came from %s, which is not among the sources now", j, j.receipt.Source),
+		"unset CUENV_SOURCE, or uninstall it and install it again")
 }
 
 // ask has a source plan the job, and brings the receipt up to what the tree will hold.
@@ -103,9 +143,11 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 		request.Required = without(options.Components, j.receipt.Components)
 	}
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
-		return fmt.Errorf("cannot install %s: %w", j, err)
+		return fmt.Errorf("cannot install %s from %s: %w", j, s.Name(), err)
 	}
-	j.leftOut = without(request.Optional, j.Components)
+	if j.required = request.Required; !j.Whole {
+		j.leftOut = without(request.Optional, j.Components)
+	}
 	j.receipt.Components = slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.receipt.Components, j.Components))))
 	return nil
 }
@@ -119,7 +161,10 @@ func without(names []string, others ...[]string) []string {
 func (in Installer) announce(jobs []*job) {
 	var parts []string
 	for _, j := range jobs {
-		what, details := j.String(), ui.Size(j.Size())
+		what, details := j.String(), ui.Size(j.Size)
+		if j.Size == 0 && j.Fetch != nil {
+			details = "size unknown"
+		}
 		if j.base != nil {
 			what = cmp.Or(strings.Join(j.Components, ", "), "nothing new") + " for " + what
 		}

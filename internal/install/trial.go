@@ -7,11 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/toolkit"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/versions"
@@ -22,31 +22,32 @@ const (
 	trialLogLines  = 20
 )
 
-// try builds the first selected tool's trial from the staged trees, in the
-// environment that the user will get. A kernel tries the toolkit and its gcc at once.
-func (in Installer) try(ctx context.Context, selection versions.Selection, jobs []*job, stage string) error {
-	if len(jobs) == 0 {
+// try builds a tool's trial from the staged trees, in the environment that the user will get.
+func (in Installer) try(ctx context.Context, selection versions.Selection, t *transaction, tool string) error {
+	trial := tools.Named(tool).Trial
+	if trial == nil {
 		return nil
 	}
 	activation := in.Machine.Activate(selection)
-	at := slices.IndexFunc(activation.Active, func(a tools.Active) bool { return tools.Named(a.Tool).Trial != nil })
-	if err := activation.Err(); err != nil || at < 0 {
+	if err := activation.Err(); err != nil {
 		return err
 	}
-	trial := tools.Named(activation.Active[at].Tool).Trial
-	output, err := in.compile(ctx, trial, activation, stage)
+	output, err := in.compile(ctx, trial, activation, t.stage)
 	if err == nil {
 		in.UI.Say("compiled %s", trial.What)
 		return nil
 	}
-	for _, j := range jobs { // The stage will be gone by the time anyone reads this.
+	for _, j := range t.jobs { // The stage will be gone by the time anyone reads this.
 		output = strings.ReplaceAll(output, j.staged, in.Machine.Store.Dir(j.Tool, j.receipt.Version))
 	}
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	failure := fmt.Errorf("installed, but %s did not compile %s (%s: %w):\n  %s",
 		activation.Summary(), trial.What, trial.Command, err, strings.Join(lines[:min(len(lines), trialLogLines)], "\n  "))
-	return errors.Join(append(activation.Notices,
-		fault.WithHint(failure, "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`"))...)
+	hint := "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`"
+	if active, _ := activation.Using(tool); in.Machine.Host.Arch != "386" && toolkit.Home(active.Path).Is32Bit() {
+		hint = "this toolkit is 32-bit, and needs the system's 32-bit libraries and a gcc that can build with -m32; the 64-bit installer needs neither"
+	}
+	return errors.Join(append(activation.Notices, fault.WithHint(failure, "%s", hint))...)
 }
 
 func (in Installer) compile(ctx context.Context, trial *tools.Trial, activation *tools.Activation, dir string) (string, error) {
@@ -61,7 +62,7 @@ func (in Installer) compile(ctx context.Context, trial *tools.Trial, activation 
 	}
 	ctx, cancel := context.WithTimeout(ctx, trialTimeLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, trial.File, "-o", "trial")
+	cmd := exec.CommandContext(ctx, program, append([]string{trial.File, "-o", "trial"}, trial.Flags...)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env.Pairs(), time.Second
 	output, err := cmd.CombinedOutput()
 	return string(output), err

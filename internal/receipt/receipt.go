@@ -27,6 +27,8 @@ type Receipt struct {
 	Platform   string           `json:"platform"`
 	Profile    versions.Profile `json:"profile,omitempty"`
 	Components []string         `json:"components,omitempty"`
+	// Whole says that the tree came in one piece, so its source has nothing to add.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // Package is one file that was fetched. It has no address, so that any mirror serves.

@@ -9,6 +9,7 @@ import (
 
 	"cuenv/internal/compat"
 	"cuenv/internal/files"
+	"cuenv/internal/host"
 	"cuenv/versions"
 )
 
@@ -95,3 +96,6 @@ const nothrowGuard = `/* Added by cuenv: glibc 2.%[2]d declares these functions 
 #endif
 #endif
 `
+
+// Is32Bit reports whether an installed toolkit's nvcc is a 32-bit program.
+func (h Home) Is32Bit() bool { return host.ProgramCPU(filepath.Join(h.Bin(), realNVCC)) == "386" }

@@ -35,9 +35,13 @@ int main() {
 
 func cuda() Tool {
 	return Tool{
-		Name:     CUDA,
-		Series:   func(v versions.Version) versions.Version { return v.Truncate(2) },
-		Known:    []versions.Version{"12.0", "12.1", "12.2", "12.3", "12.4", "12.5", "12.6", "12.8", "12.9", "13.0", "13.1", "13.2", "13.3", "13.4", "13.5"},
+		Name:   CUDA,
+		Series: majorMinor,
+		Known: []versions.Version{
+			"3.2", "4.0", "4.1", "4.2", "5.0", "5.5", "6.0", "6.5", "7.0", "7.5", "8.0", "9.0", "9.1", "9.2", "10.0", "10.1", "10.2",
+			"11.0", "11.1", "11.2", "11.3", "11.4", "11.5", "11.6", "11.7", "11.8",
+			"12.0", "12.1", "12.2", "12.3", "12.4", "12.5", "12.6", "12.8", "12.9", "13.0", "13.1", "13.2", "13.3", "13.4", "13.5",
+		},
 		Commands: cudaCommands,
 		Command: func(i versions.Installation, name string) string {
 			return filepath.Join(toolkit.Home(i.Path).Bin(), name)
@@ -118,6 +122,9 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 	}
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"} {
 		a.Change.Set(name, i.Path)
+	}
+	if i.Version.Compare("5") < 0 { // What the makefiles of that time read.
+		a.Change.Set("CUDA_INSTALL_PATH", i.Path)
 	}
 	a.Change.Set("CUDACXX", home.NVCC())
 	return a.addHostCompiler(i)

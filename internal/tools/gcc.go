@@ -22,7 +22,7 @@ func gcc() Tool {
 	return Tool{
 		Name:     GCC,
 		Series:   compiler.Series,
-		Known:    []versions.Version{"7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
+		Known:    []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
 		Commands: []string{"gcc", "g++"},
 		Command:  gccCommand,
 		Discover: discoverCompilers,

@@ -73,11 +73,27 @@ func (p pairing) againstSystem() string {
 	return ""
 }
 
-// pick chooses among the compilers that are already here.
+// pick chooses among the compilers that are already here. Where an old glibc is
+// called for, an old gcc that the user took the trouble to link is still tried, last.
 func (p pairing) pick() (versions.Installation, bool, error) {
-	return p.machine.Find(versions.Spec{Tool: GCC, Version: versions.Latest}, func(gcc versions.Installation) bool {
-		return p.objection(gcc.Version) == "" && (p.sealed == "" || gcc.Kind == versions.Installed)
+	anyGCC := versions.Spec{Tool: GCC, Version: versions.Latest}
+	gcc, found, err := p.machine.Find(anyGCC, func(gcc versions.Installation) bool {
+		return p.objection(gcc.Version) == "" && gcc.Version.Compare(p.oldestPick()) >= 0 && (p.sealed == "" || gcc.Kind == versions.Installed)
 	})
+	if found || err != nil || p.sealed == "" {
+		return gcc, found, err
+	}
+	return p.machine.Find(anyGCC, func(gcc versions.Installation) bool {
+		return p.objection(gcc.Version) == "" && gcc.Kind == versions.Linked && gcc.Version.Compare("7") < 0
+	})
+}
+
+// oldestPick keeps the gcc 4.4 that one project needed from serving every toolkit that states no lower limit.
+func (p pairing) oldestPick() versions.Version {
+	if p.cuda.Version.Compare("9.2") < 0 {
+		return p.suggested
+	}
+	return "5"
 }
 
 // checkPin refuses a pinned gcc that nvcc would reject outright.

@@ -15,6 +15,10 @@ type Tool struct {
 	Name string
 	// Series shortens a version to what people call it by, such as 12.4.
 	Series func(versions.Version) versions.Version
+	// Optional tools are left out of overviews unless they are selected.
+	Optional bool
+	// Obtain says how to get a tool that no source has.
+	Obtain string
 	// Known lists series that can be installed, for tab completion.
 	Known []versions.Version
 	// Commands get shims once an installation has them.
@@ -50,10 +54,15 @@ type Need struct {
 }
 
 // Trial builds Source, saved as File, with Command.
-type Trial struct{ What, Command, File, Source string }
+type Trial struct {
+	What, Command, File, Source string
+	Flags                       []string
+}
 
 // All lists the tools, in the order in which their entries stand on PATH.
-func All() []Tool { return []Tool{cuda(), gcc()} }
+func All() []Tool { return []Tool{cuda(), gcc(), cudaSDK(), amdAppSDK()} }
+
+func majorMinor(v versions.Version) versions.Version { return v.Truncate(2) }
 
 // Names lists the tools' names.
 func Names() []string {

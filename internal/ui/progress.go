@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -66,4 +67,18 @@ func Size(bytes int64) string {
 		return fmt.Sprintf("%.0f MB", float64(bytes)/1e6)
 	}
 	return fmt.Sprintf("%d kB", (bytes+999)/1000)
+}
+
+// Writer returns a writer that moves the bar by what it is given.
+func (b Bar) Writer() io.Writer { return &meter{bar: b} }
+
+type meter struct {
+	bar  Bar
+	done int64
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.done += int64(len(p))
+	m.bar.Set(m.done)
+	return len(p), nil
 }

@@ -2,8 +2,8 @@ package conda
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"cuenv/internal/download"
@@ -32,13 +32,15 @@ func (m micromamba) program(ctx context.Context) (string, error) {
 	if !known {
 		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba on PATH")
 	}
-	if m.config.Offline {
-		return "", fault.WithHint(errors.New("micromamba is missing, and CUENV_OFFLINE forbids fetching it"), "put micromamba on PATH, or unset CUENV_OFFLINE")
-	}
 	m.ui.Say("fetching micromamba %s (BSD-3-Clause) ...", micromambaRelease)
 	url := m.config.MicromambaMirror + "/" + micromambaRelease + "/micromamba-" + m.subdir
-	if err := download.Program(ctx, m.ui, url, sum, own); err != nil {
+	var program []byte // Held back until it is verified.
+	_, err := m.client.Fetch(ctx, "micromamba", []download.File{{Name: "micromamba", URL: url, Checksum: sum}}, func(_ int, r io.Reader) (err error) {
+		program, err = io.ReadAll(io.LimitReader(r, 256<<20))
+		return err
+	})
+	if err != nil {
 		return "", fmt.Errorf("cannot fetch micromamba: %w", err)
 	}
-	return own, nil
+	return own, files.Replace(own, program, 0o777)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/ui"
@@ -47,13 +48,11 @@ func (m micromamba) requireCached(ctx context.Context, packages []record) error 
 	dirs := packageDirs(info.PackageCaches)
 	for _, p := range packages {
 		if cachedBytes(dirs, p) != p.Size {
-			return fault.WithHint(fmt.Errorf("%s is not in the cache", p.Filename), offlineHint)
+			return fault.WithHint(fmt.Errorf("%s is not in the cache", p.Filename), download.OfflineHint)
 		}
 	}
 	return nil
 }
-
-const offlineHint = "CUENV_OFFLINE is set, so only what is in the cache can be installed"
 
 func packageDirs(caches []string) (dirs []string) {
 	for _, cache := range caches { // Newer releases file packages under scheme, host, channel and platform.

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"cuenv/internal/config"
+	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
-	"cuenv/internal/ui"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -23,6 +23,8 @@ const Name = "conda-forge"
 
 // recipe says how one tool is made from the channel's packages.
 type recipe struct {
+	// first is the oldest release that it works for.
+	first versions.Version
 	// packages are those whose records releases and specs read.
 	packages []string
 	releases func(c catalogue) []versions.Version
@@ -55,9 +57,9 @@ type Source struct {
 }
 
 // New returns the source. Nothing runs until it is asked something.
-func New(c config.Config, h host.Host, env shellinit.Environ, u *ui.UI) *Source {
+func New(c config.Config, h host.Host, env shellinit.Environ, client *download.Client) *Source {
 	return &Source{
-		mamba:      micromamba{config: c, env: env, ui: u, subdir: subdirs[h.Arch]},
+		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Arch]},
 		host:       h,
 		catalogues: map[string]catalogue{},
 	}
@@ -67,13 +69,13 @@ func New(c config.Config, h host.Host, env shellinit.Environ, u *ui.UI) *Source 
 func (s *Source) Name() string { return Name }
 
 // Releases implements source.Source.
-func (s *Source) Releases(ctx context.Context, tool string) ([]versions.Version, error) {
-	r, carried := s.recipe(tool)
-	if !carried {
-		return nil, nil
+func (s *Source) Releases(ctx context.Context, spec versions.Spec) ([]versions.Version, error) {
+	r, carried := s.recipe(spec.Tool)
+	if !carried || source.Before(spec.Version, r.first) {
+		return nil, source.ErrNotCarried
 	}
-	c, err := s.catalogue(ctx, tool, r)
-	return r.releases(c), err
+	c, err := s.catalogue(ctx, spec.Tool, r)
+	return slices.DeleteFunc(r.releases(c), func(v versions.Version) bool { return source.Before(v, r.first) }), err
 }
 
 func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogue, error) {
@@ -99,28 +101,40 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 	if err != nil {
 		return source.Plan{}, err
 	}
+	plan, err := s.planSpecs(ctx, request, specs, r.shape)
+	plan.Components, plan.Licence = components, r.licence
+	return plan, err
+}
+
+// Support plans an old glibc and a current linker, for a gcc that comes from elsewhere.
+func (s *Source) Support(ctx context.Context, glibc string) (source.Plan, error) {
+	specs := []string{"sysroot_" + s.mamba.subdir + "=" + glibc, "binutils_impl_" + s.mamba.subdir}
+	return s.planSpecs(ctx, source.Request{Tool: "glibc", Version: versions.Version(glibc)}, specs, func(string, []record) error { return nil })
+}
+
+func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []string, shape func(string, []record) error) (plan source.Plan, err error) {
 	solved, err := s.mamba.solve(ctx, specs)
-	if err != nil {
-		return source.Plan{}, err
-	}
 	fresh := slices.DeleteFunc(solved, func(p record) bool { return request.Has(p.Name) })
-	plan := source.Plan{Components: components, Licence: r.licence}
-	for _, p := range fresh {
-		plan.Packages = append(plan.Packages, receipt.Package{
-			Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License,
-		})
+	if err != nil || len(fresh) == 0 {
+		return plan, err
 	}
-	plan.Fetch = func(ctx context.Context, dir, final string) error {
-		bar := s.mamba.ui.Bar(request.Tool+" "+string(request.Version), plan.Size())
+	var packages []receipt.Package
+	for _, p := range fresh {
+		plan.Size += p.Size
+		packages = append(packages, receipt.Package{Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License})
+	}
+	size := plan.Size
+	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
+		bar := s.mamba.ui.Bar(request.Tool+" "+string(request.Version), size)
 		defer bar.Close()
 		linked, err := s.mamba.create(ctx, dir, final, fresh, bar)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := verify(fresh, linked); err != nil {
-			return err
+			return nil, err
 		}
-		return r.shape(dir, linked)
+		return packages, shape(dir, linked)
 	}
 	return plan, nil
 }

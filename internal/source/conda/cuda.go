@@ -1,16 +1,15 @@
 package conda
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"cuenv/internal/fault"
-	"cuenv/internal/files"
 	"cuenv/internal/source"
+	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
 
@@ -40,9 +39,10 @@ var componentPackages = map[string]string{
 func cudaRecipe() recipe {
 	return recipe{
 		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage}, releasePackages, slices.Sorted(maps.Values(componentPackages))),
+		first:    "12",
 		releases: cudaReleases,
 		specs:    cudaSpecs,
-		licence:  "the NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula/",
+		licence:  source.NVIDIALicence,
 		shape:    shapeToolkit,
 	}
 }
@@ -105,8 +105,7 @@ func cudaSpecs(c catalogue, r source.Request) (specs, components []string, err e
 		case c.offers(name, series):
 			specs, components = append(specs, c.pinned(name, r.Version)), append(components, component)
 		case slices.Contains(r.Required, component):
-			return nil, nil, fault.WithHint(fmt.Errorf("%s has no %s for cuda %s", Name, component, r.Version),
-				"leave it out, or choose another version from `cuenv list --remote`")
+			return nil, nil, source.NoComponent(Name, component, r.Version)
 		}
 	}
 	return specs, components, nil
@@ -124,16 +123,9 @@ func shapeToolkit(dir string, linked []record) error {
 			return err
 		}
 	}
-	for _, target := range files.Glob(dir, "targets/*-linux") {
-		inside := filepath.Join("targets", filepath.Base(target))
-		for name, within := range map[string]string{"include": "include", "lib64": "lib"} {
-			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
-				return err
-			}
-			if err := os.Symlink(filepath.Join(inside, within), filepath.Join(dir, name)); err != nil {
-				return err
-			}
-		}
+	// What is left of these after the above is empty directories.
+	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "include")), os.RemoveAll(filepath.Join(dir, "lib64"))); err != nil {
+		return err
 	}
-	return nil
+	return toolkit.Home(dir).LinkTargets()
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"cuenv/internal/compiler"
@@ -22,14 +21,12 @@ func gccRecipe(subdir string, h host.Host) recipe {
 	compilerPackage := "gxx_impl_" + subdir
 	return recipe{
 		packages: []string{compilerPackage},
-		releases: func(c catalogue) []versions.Version {
-			// Earlier builds have another layout, and no sysroot package.
-			return slices.DeleteFunc(c.versionsOf(compilerPackage), func(v versions.Version) bool { return v.Compare("7.5") < 0 })
-		},
+		first:    "7.5", // Earlier builds have another layout, and no sysroot package.
+		releases: func(c catalogue) []versions.Version { return c.versionsOf(compilerPackage) },
 		specs: func(_ catalogue, r source.Request) (specs, components []string, err error) {
 			return []string{compilerPackage + "==" + string(r.Version), "sysroot_" + subdir + "=" + sysrootGlibc}, nil, nil
 		},
-		licence: "GPL-3.0 with the GCC runtime library exception",
+		licence: source.GCCLicence,
 		shape:   func(dir string, linked []record) error { return shapeGCC(dir, linked, h) },
 	}
 }

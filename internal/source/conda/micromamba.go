@@ -32,6 +32,7 @@ type micromamba struct {
 	config config.Config
 	env    shellinit.Environ
 	ui     *ui.UI
+	client *download.Client
 	subdir string
 }
 
@@ -164,7 +165,7 @@ func (m micromamba) explain(a answer, stderr string, cause error) error {
 	}
 	err := fmt.Errorf("micromamba failed:\n  %s", strings.Join(said[max(0, len(said)-8):], "\n  "))
 	if m.config.Offline {
-		return fault.WithHint(err, offlineHint)
+		return fault.WithHint(err, download.OfflineHint)
 	}
 	return passingError{fault.WithHint(err, "check the network, HTTPS_PROXY and any mirror in ~/.condarc, then run the command again")}
 }

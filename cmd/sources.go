@@ -1,0 +1,60 @@
+package cmd
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuenv/internal/download"
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/install"
+	"cuenv/internal/source"
+	"cuenv/internal/source/conda"
+	"cuenv/internal/source/github"
+	"cuenv/internal/source/oldgcc"
+	"cuenv/internal/source/redist"
+	"cuenv/internal/source/runfile"
+	"cuenv/internal/tools"
+)
+
+func (a *app) installer() (install.Installer, error) {
+	c := a.Config
+	client := &download.Client{
+		Cache: filepath.Join(c.Cache, "downloads"), Checksums: filepath.Join(c.Root, "checksums"),
+		Offline: c.Offline, UI: a.ui, Pause: 200 * time.Millisecond, Patience: time.Minute,
+	}
+	forge := conda.New(c, a.Host, a.Env, client)
+	archives := &redist.Source{Mirror: c.NVIDIAMirror, Client: client, Host: a.Host}
+	runfiles := runfile.Source{Mirror: c.NVIDIAMirror, Client: client, Host: a.Host}
+	oldGCC := oldgcc.Source{Mirror: c.GCCMirror, Client: client, Host: a.Host, Support: forge.Support}
+	all := []source.Source{forge, archives, runfiles, oldGCC, github.Source{Mirror: c.SamplesMirror, Client: client}}
+
+	forCUDA := all[:3]
+	switch {
+	case c.Source == conda.Name:
+		forCUDA = []source.Source{forge}
+	case c.Source == redist.Name:
+		forCUDA = []source.Source{archives, runfiles}
+	case c.Source != "":
+		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source), "set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
+	case len(files.Programs(a.Env.List("PATH"), "micromamba")) == 0:
+		forCUDA = []source.Source{archives, forge, runfiles}
+	}
+	return install.Installer{
+		Machine: a.Machine, UI: a.ui, Accept: a.acceptTerms,
+		Import: runfile.Importer{Host: a.Host, UI: a.ui, GCC: oldGCC}.Import,
+		Sources: func(tool string) []source.Source {
+			if tool == tools.CUDA {
+				return forCUDA
+			}
+			return all
+		},
+	}, nil
+}
+
+func (a *app) acceptTerms(terms string) bool {
+	a.ui.Say("\n%s\n", strings.TrimSpace(terms))
+	return a.yes || a.ui.Ask("Do you accept this licence?", false)
+}

@@ -1,0 +1,159 @@
+// Package archive reads tar files, makeself installers and Debian packages as
+// streams, telling them apart by content, and never runs any part of them.
+package archive
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
+
+	"cuenv/internal/fault"
+)
+
+const (
+	maxDepth   = 4
+	bufferSize = 64 << 10
+	againHint  = "download it again"
+)
+
+// The reasons for which a file cannot be read.
+var (
+	ErrWebPage   = fault.WithHint(errors.New("it is a web page, not an installer"), "a download probably saved an error or login page; download it again")
+	ErrTruncated = fault.WithHint(errors.New("it is truncated"), againHint)
+	ErrUnknown   = fault.WithHint(errors.New("it is not a runfile, a .deb or a tar archive"), "see `cuenv install --help` for the files that can be installed")
+)
+
+// Entry is one member of an archive. It can be read until the visit ends.
+type Entry struct {
+	*tar.Header // Name is cleaned
+	*bufio.Reader
+	// Label is the title of the makeself installer that holds it, if one does.
+	Label string
+	depth int
+}
+
+// Visit is called for each entry.
+type Visit func(Entry) error
+
+// Walk visits the entries of the archive in r.
+func Walk(r io.Reader, visit Visit) error {
+	err := walk(bufio.NewReaderSize(r, bufferSize), 1, visit)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, xz.ErrBuf) {
+		return ErrTruncated
+	}
+	return err
+}
+
+// Walk visits the entries of the archive that e is, as it streams by.
+func (e Entry) Walk(visit Visit) error { return walk(e.Reader, e.depth+1, visit) }
+
+// IsInstaller reports whether e is itself a makeself installer or a Debian package.
+func (e Entry) IsInstaller() bool {
+	head, _ := e.Peek(sniffSize)
+	return isMakeself(head) || bytes.HasPrefix(head, []byte(debMagic))
+}
+
+const sniffSize = 512
+
+func walk(r *bufio.Reader, depth int, visit Visit) error {
+	if depth > maxDepth {
+		return fault.WithHint(fmt.Errorf("its archives are nested more than %d deep", maxDepth), "unpack the outer ones yourself")
+	}
+	switch head, _ := r.Peek(sniffSize); {
+	case isMakeself(head):
+		return walkMakeself(r, depth, visit)
+	case bytes.HasPrefix(head, []byte(debMagic)):
+		return walkDeb(r, depth, visit)
+	case IsWebPage(head):
+		return ErrWebPage
+	}
+	return walkTar(r, "", depth, visit)
+}
+
+// IsWebPage reports whether a file begins like HTML or XML.
+func IsWebPage(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<"))
+}
+
+func walkTar(compressed io.Reader, label string, depth int, visit Visit) error {
+	plain, err := decompress(bufio.NewReaderSize(compressed, bufferSize))
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	entries, body := tar.NewReader(plain), bufio.NewReaderSize(nil, bufferSize)
+	for {
+		header, err := entries.Next()
+		if errors.Is(err, io.EOF) {
+			_, err = io.Copy(io.Discard, plain) // The compressor's own check comes last.
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		header.Name = path.Clean(header.Name)
+		if header.Name == "." || header.Typeflag == tar.TypeXGlobalHeader {
+			continue
+		}
+		if !filepath.IsLocal(header.Name) {
+			return fault.WithHint(fmt.Errorf("its entry %q points outside the archive", header.Name), "do not trust this file")
+		}
+		body.Reset(entries)
+		if err := visit(Entry{Header: header, Reader: body, Label: label, depth: depth}); err != nil {
+			return err
+		}
+	}
+}
+
+func decompress(r *bufio.Reader) (io.ReadCloser, error) {
+	peeked, _ := r.Peek(sniffSize)
+	switch head := string(peeked); {
+	case len(head) > 262 && head[257:262] == "ustar":
+		return io.NopCloser(r), nil
+	case strings.HasPrefix(head, "\x1f\x8b"):
+		return gzip.NewReader(r)
+	case strings.HasPrefix(head, "BZh"):
+		return io.NopCloser(bzip2.NewReader(r)), nil
+	case strings.HasPrefix(head, "\xfd7zXZ"):
+		plain, err := xz.NewReader(r, 0)
+		return io.NopCloser(plain), err
+	case strings.HasPrefix(head, "\x28\xb5\x2f\xfd"):
+		plain, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		if err != nil {
+			return nil, err
+		}
+		return plain.IOReadCloser(), nil
+	case strings.HasPrefix(head, "\x1f\x9d"):
+		return nil, fault.WithHint(errors.New("it is packed with Unix compress, which cuenv cannot read"), "unpack it yourself, then run `cuenv link`")
+	case head == "":
+		return nil, ErrTruncated
+	}
+	return nil, ErrUnknown
+}
+
+// Interruptible returns a reader that fails once ctx has ended.
+func Interruptible(ctx context.Context, r io.Reader) io.Reader { return contextReader{ctx, r} }
+
+type contextReader struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (c contextReader) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
+}

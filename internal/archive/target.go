@@ -1,0 +1,133 @@
+package archive
+
+import (
+	"archive/tar"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"cuenv/internal/fault"
+)
+
+const (
+	maxBytes   = 64 << 30
+	maxEntries = 1_000_000
+)
+
+// Target is a directory that entries are written into, and never out of.
+// Several archives may be unpacked into it at once.
+type Target struct {
+	root           *os.Root
+	bytes, entries atomic.Int64
+}
+
+// Unpack makes dir, lets fill write into it, and then removes any link that leads out of it.
+func Unpack(dir string, fill func(*Target) error) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := fill(&Target{root: root}); err != nil {
+		return err
+	}
+	return dropEscapingLinks(root)
+}
+
+// Place says where an archive's path goes in the target, or "" to leave it out.
+type Place func(name string) string
+
+// Put writes an entry where place says, in place of an earlier file of that name.
+// Owners and special bits are dropped, and so are devices and pipes.
+func (t *Target) Put(e Entry, place Place) error {
+	if t.entries.Add(1) > maxEntries || e.Header.Size > maxBytes || t.bytes.Add(e.Header.Size) > maxBytes {
+		return fault.WithHint(fmt.Errorf("it unpacks to more than the limit of %d GiB or %d entries", maxBytes>>30, maxEntries), "no toolkit is that large; check where the file came from")
+	}
+	name := place(e.Name)
+	if name == "" || name == "." {
+		return nil
+	}
+	if e.Typeflag == tar.TypeDir {
+		return t.root.MkdirAll(name, 0o777)
+	}
+	err := t.create(e, name, place)
+	if errors.Is(err, fs.ErrNotExist) { // Most entries need neither step.
+		if err = t.root.MkdirAll(path.Dir(name), 0o777); err == nil {
+			err = t.create(e, name, place)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		_ = t.root.Remove(name) // A directory with files in it stays, and the entry gives way.
+		if err = t.create(e, name, place); errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+	}
+	return err
+}
+
+func (t *Target) create(e Entry, name string, place Place) error {
+	switch e.Typeflag {
+	case tar.TypeSymlink:
+		if path.IsAbs(e.Linkname) || !filepath.IsLocal(path.Join(path.Dir(name), e.Linkname)) {
+			return nil // AMD's SDK has one to /usr/lib.
+		}
+		return t.root.Symlink(e.Linkname, name)
+	case tar.TypeLink:
+		if original := place(path.Clean(e.Linkname)); original != "" {
+			return t.root.Link(original, name)
+		}
+	case tar.TypeReg, tar.TypeGNUSparse:
+		mode := fs.FileMode(0o666) // Whatever the packer's umask was, a shared store has to be readable.
+		if e.Mode&0o111 != 0 {
+			mode = 0o777
+		}
+		file, err := t.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
+			return err
+		}
+		_, err = e.WriteTo(struct{ io.Writer }{file}) // Hiding ReadFrom keeps to the entry's own buffer.
+		return cmp.Or(err, file.Close())
+	}
+	return nil
+}
+
+// dropEscapingLinks catches what a link's text does not show: a chain of links that ends outside.
+func dropEscapingLinks(root *os.Root) error {
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() != fs.ModeSymlink {
+			return err
+		}
+		if _, err := root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return root.Remove(name)
+		}
+		return nil
+	})
+}
+
+// Move makes the directory from, a part of an unpacked tree, into the whole tree to.
+// Links that reached beyond it would now lead out, and are removed.
+func Move(from, to string) error {
+	if info, err := os.Lstat(from); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a directory of the archive", filepath.Base(from))
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return Unpack(to, func(*Target) error { return nil })
+}
+
+// BelowTop is the Place that drops an archive's one top directory.
+func BelowTop(name string) string {
+	_, rest, _ := strings.Cut(name, "/")
+	return rest
+}

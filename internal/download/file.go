@@ -1,0 +1,59 @@
+package download
+
+import (
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+
+	"cuenv/internal/files"
+)
+
+// File is something to fetch.
+type File struct {
+	// Name is the same whatever the mirror.
+	Name string
+	URL  string
+	// Checksum is a SHA-256 or an MD5 in hexadecimal, or empty if none is published.
+	Checksum string
+	Size     int64 // zero if unknown
+}
+
+func (f File) isMD5() bool { return len(f.Checksum) == 2*md5.Size }
+
+// IsChecksum reports whether text can be a File's checksum, and so a name in the cache.
+func IsChecksum(text string) bool {
+	sum, err := hex.DecodeString(text)
+	return err == nil && (len(sum) == md5.Size || len(sum) == sha256.Size)
+}
+
+func (c *Client) cached(f File) string { return filepath.Join(c.Cache, "files", f.Checksum) }
+
+const checksumFormat = 1
+
+type checksumRecord struct {
+	Format int    `json:"format"`
+	SHA256 string `json:"sha256"`
+}
+
+func (c *Client) checksumFile(f File) string {
+	return filepath.Join(c.Checksums, filepath.Base(f.Name)+".json")
+}
+
+// withRecordedChecksum holds a file with no published checksum to what it was at its first download.
+func (c *Client) withRecordedChecksum(f File) (File, error) {
+	if f.Checksum != "" {
+		return f, nil
+	}
+	var record checksumRecord
+	err := files.ReadRecord(c.checksumFile(f), &record, &record.Format, checksumFormat)
+	if files.Absent(err) {
+		return f, nil
+	}
+	if err == nil && !IsChecksum(record.SHA256) {
+		err = fmt.Errorf("%s holds no checksum", c.checksumFile(f))
+	}
+	f.Checksum = record.SHA256
+	return f, err
+}

@@ -1,0 +1,132 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/internal/tools"
+	"cuenv/internal/ui"
+	"cuenv/versions"
+)
+
+// fileSource is what receipts call a file that the user named.
+const fileSource = "file"
+
+// RunFiles installs what the user's own installers hold, and what that needs.
+// Only their contents say what they are, so they are unpacked before anything is planned.
+func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, error) {
+	return in.transact(ctx, func(t *transaction) error {
+		trees, err := in.unpackFiles(ctx, paths, t.stage)
+		if err != nil {
+			return err
+		}
+		for _, tree := range trees {
+			if err := in.take(ctx, t, tree); err != nil {
+				return err
+			}
+		}
+		for _, j := range slices.Backward(slices.Clone(t.jobs)) {
+			spec := versions.Spec{Tool: j.Tool, Version: j.receipt.Version}
+			selection := versions.Selection{}.With(spec)
+			pending := slices.Clone(in.Machine.Pending)
+			err := in.fill(ctx, t, Order{Selection: selection})
+			if err == nil {
+				err = in.try(ctx, selection, t, j.Tool)
+			} else { // Whoever installs from a file may have no network, so the toolkit stays without its gcc.
+				in.Machine.Pending = pending
+				err = errors.Join(err, fault.WithHint(fmt.Errorf("%s is installed, but has no gcc yet", j), "install one from an archive, or adopt one with `cuenv link PATH`"))
+			}
+			t.trial = errors.Join(t.trial, err)
+		}
+		return nil
+	})
+}
+
+// unpackFiles returns the trees in the files, additions last.
+func (in Installer) unpackFiles(ctx context.Context, paths []string, stage string) (trees []source.Unpacked, err error) {
+	for n, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkSpace(stage, info.Size()); err != nil {
+			return nil, err
+		}
+		in.UI.Say("unpacking %s (%s) ...", filepath.Base(path), ui.Size(info.Size()))
+		found, err := in.Import(ctx, path, filepath.Join(stage, "file-"+strconv.Itoa(n)))
+		if err != nil {
+			return nil, fmt.Errorf("cannot install %s: %w", path, err)
+		}
+		trees = append(trees, found...)
+	}
+	var wholes, additions []source.Unpacked
+	for _, tree := range trees {
+		if tree.Adds {
+			additions = append(additions, tree)
+		} else {
+			wholes = append(wholes, tree)
+		}
+	}
+	return append(wholes, additions...), nil
+}
+
+// take makes a job of an unpacked tree.
+func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) error {
+	j := &job{Plan: tree.Plan, receipt: receipt.Receipt{Tool: tree.Tool, Version: tree.Version, Source: fileSource, Platform: in.Machine.Host.Platform()}}
+	j.Tool = tree.Tool
+	if tree.Adds {
+		return in.takeAddition(ctx, t, j)
+	}
+	if files.Exists(in.Machine.Store.Dir(tree.Tool, tree.Version)) || t.jobFor(tree.Tool, tree.Version) != nil {
+		in.UI.Say("%s is installed already; to replace it, uninstall it first", j)
+		return nil
+	}
+	in.UI.Say("  %s comes under %s", j, j.Licence)
+	if tree.Terms != "" && !in.Accept(tree.Terms) {
+		return fault.WithHint(fmt.Errorf("the licence of %s was not accepted", j), "answer y on a terminal, or pass --yes")
+	}
+	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
+	t.jobs = append(t.jobs, j)
+	return in.build(ctx, j, t.stage)
+}
+
+// takeAddition joins a tree to one of its series that is staged or installed.
+func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) error {
+	spec := versions.Spec{Tool: j.Tool, Version: tools.Named(j.Tool).Series(j.receipt.Version)}
+	base, found, err := in.Machine.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed })
+	if err != nil {
+		return err
+	}
+	if !found {
+		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version), "name the toolkit's installer in the same command")
+	}
+	if err := j.extend(base); err != nil {
+		return err
+	}
+	earlier := t.jobFor(base.Tool, base.Version)
+	if earlier == nil {
+		in.Machine.Pending = append(in.Machine.Pending, base)
+	}
+	if err := in.build(ctx, j, filepath.Join(t.stage, "addition-"+strconv.Itoa(len(t.jobs)))); err != nil {
+		return err
+	}
+	if earlier == nil {
+		t.jobs = append(t.jobs, j)
+		return nil
+	}
+	// The joined tree takes the earlier one's place, and is published as that would have been.
+	if err := os.RemoveAll(earlier.staged); err != nil {
+		return err
+	}
+	in.Machine.Pending[slices.Index(in.Machine.Pending, j.at(j.staged))] = j.at(earlier.staged)
+	return os.Rename(j.staged, earlier.staged)
+}

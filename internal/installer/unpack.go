@@ -1,0 +1,112 @@
+// Package installer knows what lies where inside vendors' installers, of every era.
+package installer
+
+import (
+	"errors"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/archive"
+	"cuenv/internal/fault"
+	"cuenv/internal/host"
+)
+
+// An installer's contents are sorted into these directories as they stream by.
+const (
+	mainDir    = "main"
+	samplesDir = "samples"
+)
+
+var errDriver = fault.WithHint(errors.New("it is a driver: that is a kernel module, which needs root, and it holds no toolkit"),
+	"an administrator installs drivers; for a toolkit, run `cuenv list --remote`")
+
+// Contents is an unpacked installer.
+type Contents struct {
+	dir  string
+	host host.Host
+	// names are the file's, and the labels and names of the installers inside it, any of which may tell a version.
+	names []string
+	// repository is set by an apt source, and packages by a .deb inside.
+	repository, packages bool
+}
+
+// Want says which parts of an installer to write to disk.
+type Want struct{ Main, Samples bool }
+
+// Unpack reads the installer called name into the new directory dir.
+func Unpack(r io.Reader, name, dir string, h host.Host, want Want) (*Contents, error) {
+	c := &Contents{dir: dir, host: h, names: []string{name}}
+	err := archive.Unpack(dir, func(t *archive.Target) error {
+		return archive.Walk(r, func(e archive.Entry) error { return c.visit(t, e, want) })
+	})
+	return c, err
+}
+
+func (c *Contents) path(parts ...string) string {
+	return filepath.Join(append([]string{c.dir}, parts...)...)
+}
+
+func (c *Contents) visit(t *archive.Target, e archive.Entry, want Want) error {
+	if isDriver(e) {
+		return errDriver
+	}
+	if e.Label != "" && !slices.Contains(c.names, e.Label) {
+		c.names = append(c.names, e.Label)
+	}
+	c.repository = c.repository || strings.HasPrefix(e.Name, "etc/apt/") || strings.HasPrefix(e.Name, "usr/share/keyrings/")
+	// Installers are opened only where vendors nest them; a toolkit may hold one as a plain file.
+	if dir := path.Dir(e.Name); (dir == "." || dir == "run_files" || strings.HasPrefix(dir, "var/")) && e.IsInstaller() {
+		return c.visitNested(t, e, want)
+	}
+	return t.Put(e, func(name string) string { return want.filter(c.place(name)) })
+}
+
+func isDriver(e archive.Entry) bool {
+	return e.Name == "nvidia-installer" || strings.Contains(e.Label, "Graphics Driver")
+}
+
+func (c *Contents) visitNested(t *archive.Target, e archive.Entry, want Want) error {
+	name := strings.ToLower(path.Base(e.Name))
+	c.packages = c.packages || strings.HasSuffix(name, ".deb")
+	switch {
+	case strings.HasSuffix(name, ".deb") && !isToolkitPackage(name):
+		return nil
+	case strings.HasSuffix(name, ".run") && strings.Contains(name, "sample"):
+		if !want.Samples {
+			return nil
+		}
+		return e.Walk(func(inner archive.Entry) error {
+			return t.Put(inner, func(name string) string { return path.Join(samplesDir, name) })
+		})
+	case strings.HasPrefix(name, "nvidia-") && !strings.HasSuffix(name, ".deb"), strings.HasPrefix(name, "devdriver"):
+		return nil
+	}
+	if !strings.HasSuffix(name, ".deb") {
+		c.names = append(c.names, name)
+	}
+	err := e.Walk(func(inner archive.Entry) error { return c.visit(t, inner, want) })
+	if errors.Is(err, errDriver) { // One that its name did not give away.
+		return nil
+	}
+	return err
+}
+
+func (w Want) filter(placed string) string {
+	if top, _, _ := strings.Cut(placed, "/"); top == mainDir && !w.Main || top == samplesDir && !w.Samples {
+		return ""
+	}
+	return placed
+}
+
+// isToolkitPackage passes over a local repository's drivers, and what is large and not needed to build.
+func isToolkitPackage(name string) bool {
+	return hasAnyPrefix(name, "cuda-", "libcu", "libnpp", "libnv", "cccl") &&
+		!hasAnyPrefix(name, "cuda-drivers", "cuda-compat", "cuda-documentation", "cuda-nsight", "libcuda1", "libnvidia")
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
+}

@@ -1,0 +1,53 @@
+package samples
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/shellinit"
+)
+
+// helpers are the libraries that a lone sample of the GPU Computing SDK links against without building.
+var helpers = []struct {
+	name, makefile string
+	// essential ones serve every sample; the others need OpenGL's or OpenCL's headers, and serve only some.
+	essential bool
+}{
+	{"shrUtils", "shared/Makefile", true},
+	{"cutil", "C/common/Makefile", true},
+	{"paramgl", "C/common/Makefile_paramgl", false},
+	{"rendercheckgl", "C/common/Makefile_rendercheckgl", false},
+	{"oclUtils", "OpenCL/common/Makefile", false},
+}
+
+// BuildHelpers builds the helper libraries of the copy at dir, and says how each went.
+func BuildHelpers(ctx context.Context, dir string, env shellinit.Environ, say func(format string, args ...any)) error {
+	for _, h := range helpers {
+		makefile := filepath.Join(dir, h.makefile)
+		if !files.Exists(makefile) {
+			continue
+		}
+		makes := files.Programs(env.List("PATH"), "make")
+		if len(makes) == 0 {
+			return fault.WithHint(errors.New("make is not on PATH, so the helper libraries were not built"), "install make, then run it in %s", dir)
+		}
+		cmd := exec.CommandContext(ctx, makes[0], "-f", filepath.Base(makefile))
+		cmd.Dir, cmd.Env = filepath.Dir(makefile), env.Pairs()
+		switch output, err := cmd.CombinedOutput(); {
+		case err == nil:
+			say("built %s", h.name)
+		case h.essential:
+			return fault.WithHint(fmt.Errorf("the samples are copied, but %s did not build:\n%s", h.name, strings.TrimSpace(string(output))),
+				"once that is mended, run make in %s", cmd.Dir)
+		default:
+			say("%s did not build, which matters only to samples that use it; `make -f %s` in %s shows why", h.name, filepath.Base(makefile), cmd.Dir)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+// Package github installs the samples of CUDA 11.6 and later, which NVIDIA publishes only as tags of a repository.
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"cuenv/internal/download"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// Name is this source's name.
+const Name = "github"
+
+const firstRelease versions.Version = "11.6"
+
+// Source is the tags of NVIDIA/cuda-samples, or a mirror of them.
+type Source struct {
+	Mirror string
+	Client *download.Client
+}
+
+// Name implements source.Source.
+func (s Source) Name() string { return Name }
+
+// Releases implements source.Source. There is no list to read, so it offers whichever series is asked for.
+func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
+	series := spec.Version.Truncate(2)
+	if spec.Tool != "cuda-sdk" || series == series.Truncate(1) || source.Before(series, firstRelease) {
+		return nil, source.ErrNotCarried
+	}
+	return []versions.Version{series}, nil
+}
+
+// Plan implements source.Source. Not every release has a tag; then the one before it, of the same major version, serves.
+func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
+	var major, minor int
+	_, err := fmt.Sscanf(string(r.Version), "%d.%d", &major, &minor)
+	const furthest = 10
+	for step := 0; step <= min(minor, furthest); step++ {
+		tag := versions.Version(fmt.Sprintf("%d.%d", major, minor-step))
+		var f download.File
+		f, err = s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz", URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
+		if err == nil {
+			return source.Plan{Size: f.Size, Licence: "the BSD 3-Clause licence, as tag v" + string(tag),
+				Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+					return source.FetchTree(ctx, s.Client, f, tag, dir)
+				}}, nil
+		}
+		if !errors.Is(err, download.ErrNotFound) && !s.Client.Offline {
+			break
+		}
+	}
+	return source.Plan{}, err
+}

@@ -1,0 +1,110 @@
+// Package oldgcc installs the compilers that are older than conda-forge's, from
+// Compiler Explorer's archives, each with a glibc that the toolkits of its time can read.
+package oldgcc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"cuenv/internal/compiler"
+	"cuenv/internal/download"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// Name is this source's name.
+const Name = "compiler-explorer"
+
+// releases leaves out 4.7.1, 4.7.2 and 4.9.4, which have trouble linking, where a sibling serves.
+var releases = []versions.Version{"4.4.7", "4.5.3", "4.6.4", "4.7.4", "4.8.5", "4.9.3", "5.3.0", "5.4.0", "5.5.0", "6.4.0"}
+
+// Source is Compiler Explorer's storage, or a mirror of it.
+type Source struct {
+	Mirror string
+	Client *download.Client
+	Host   host.Host
+	// Support plans a glibc and a linker, which unpack to TRIPLE/sysroot and TRIPLE/bin.
+	Support func(ctx context.Context, glibc string) (source.Plan, error)
+}
+
+// Name implements source.Source.
+func (s Source) Name() string { return Name }
+
+// Releases implements source.Source.
+func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
+	if spec.Tool != "gcc" || s.Host.Arch != "amd64" {
+		return nil, source.ErrNotCarried
+	}
+	return source.Listing(releases, spec)
+}
+
+// Plan implements source.Source.
+func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
+	name := "gcc-" + string(r.Version) + ".tar.xz"
+	f, err := s.Client.Measure(ctx, download.File{Name: name, URL: s.Mirror + "/" + name})
+	if err != nil {
+		return source.Plan{}, err
+	}
+	return s.WithSysroot(ctx, r.Version, source.Plan{Size: f.Size, Licence: source.GCCLicence,
+		Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+			return source.FetchTree(ctx, s.Client, f, r.Version, dir)
+		}})
+}
+
+// Find returns the gcc installation in an unpacked archive, at its top or one directory down, or "".
+func Find(dir string) (root string, version versions.Version) {
+	for _, driver := range slices.Concat(files.Glob(dir, "bin/g++"), files.Glob(dir, "*/bin/g++")) {
+		root = filepath.Dir(filepath.Dir(driver))
+		for _, own := range files.Glob(root, "lib*/gcc/*/*") {
+			if version, err := versions.ParseVersion(filepath.Base(own)); err == nil {
+				return root, version
+			}
+		}
+	}
+	return "", ""
+}
+
+const supportDir = "support"
+
+// WithSysroot extends a plan that unpacks a plain gcc installation into one for a whole tree of cuenv's.
+func (s Source) WithSysroot(ctx context.Context, version versions.Version, plan source.Plan) (source.Plan, error) {
+	glibc := "2.17"
+	if version.Compare("4.7") < 0 { // These serve CUDA 3.2 to 5.0.
+		glibc = "2.12"
+	}
+	support, err := s.Support(ctx, glibc)
+	if err != nil {
+		return plan, fmt.Errorf("gcc %s needs glibc %s: %w", version, glibc, err)
+	}
+	unpack := plan.Fetch
+	plan.Size += support.Size
+	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
+		own, err := unpack(ctx, dir, final)
+		if err != nil {
+			return nil, err
+		}
+		more, err := support.Fetch(ctx, filepath.Join(dir, supportDir), filepath.Join(final, supportDir))
+		if err != nil {
+			return nil, err
+		}
+		return append(own, more...), s.writeDrivers(dir)
+	}
+	return plan, nil
+}
+
+func (s Source) writeDrivers(dir string) error {
+	sysroots := files.Glob(dir, supportDir+"/*-conda-linux-gnu/sysroot")
+	if len(sysroots) != 1 || !files.IsProgram(filepath.Join(dir, "bin/g++")) {
+		return errors.New("its files hold no bin/g++, or no sysroot")
+	}
+	support, _ := files.Below(dir, filepath.Dir(sysroots[0]))
+	return compiler.WriteDrivers(dir, compiler.Layout{
+		ProgramPrefix: "bin/", Sysroot: support + "/sysroot", Libraries: "lib64", Multiarch: s.Host.Multiarch(), Binutils: support + "/bin",
+	})
+}

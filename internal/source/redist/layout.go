@@ -1,0 +1,67 @@
+package redist
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+
+	"cuenv/internal/archive"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/shquote"
+)
+
+// placeOf lays one package's archive over the others.
+func placeOf(name string) archive.Place {
+	return func(entry string) string {
+		switch entry = archive.BelowTop(entry); {
+		case entry == "LICENSE":
+			return path.Join("share/licenses", name, entry)
+		case name == nsightPackage: // It has a bin and a lib of its own.
+			return path.Join(nsightPackage, entry)
+		}
+		return entry
+	}
+}
+
+// arrange makes a CUDA_HOME of the merged archives, which have lib where nvcc looks for lib64.
+func arrange(dir, final string, h host.Host) error {
+	if err := h.CheckProgram(filepath.Join(dir, "bin/nvcc")); err != nil {
+		return err
+	}
+	// The targets directory is for tools with its path built in; nvcc needs both of its links or neither.
+	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget() + "/include": "../../include", h.CUDATarget() + "/lib": "../../lib"} {
+		if err := files.LinkIfAbsent(target, filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	if err := launchNsight(dir); err != nil {
+		return err
+	}
+	root := regexp.MustCompile(`(?m)^cudaroot=.*$`)
+	for _, pc := range files.Glob(dir, "pkg-config/*.pc") {
+		text, err := os.ReadFile(pc)
+		if err != nil {
+			return err
+		}
+		if err := files.Replace(pc, root.ReplaceAllLiteral(text, []byte("cudaroot="+final)), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// launchNsight gives ncu a place in bin. How deep it lies in its archive is not known for every release.
+func launchNsight(dir string) error {
+	for _, pattern := range []string{"ncu", "bin/ncu", "*/ncu", "*/*/ncu"} {
+		for _, program := range files.Glob(dir, nsightPackage+"/"+pattern) {
+			if inside, _ := files.Below(dir, program); files.IsProgram(program) {
+				script := fmt.Sprintf("#!/bin/sh\nexec \"${0%%/*}\"/../%s \"$@\"\n", shquote.Quote(inside))
+				return files.Replace(filepath.Join(dir, "bin/ncu"), []byte(script), 0o777)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+// Package runfile installs old toolkits and their samples from the installers
+// in cuenv's catalogue, and anything that cuenv knows from a file of the user's.
+package runfile
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"cuenv/internal/archive"
+	"cuenv/internal/config"
+	"cuenv/internal/download"
+	"cuenv/internal/host"
+	"cuenv/internal/installer"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// Name is this source's name.
+const Name = "nvidia-installer"
+
+// Source is the catalogue, on NVIDIA's servers or a mirror.
+type Source struct {
+	Mirror string
+	Client *download.Client
+	Host   host.Host
+}
+
+// Name implements source.Source.
+func (s Source) Name() string { return Name }
+
+// listed returns the installers that hold a tool for this machine. From 5.0 the samples are inside the toolkit's.
+func (s Source) listed(tool string) []installer.Listed {
+	return slices.DeleteFunc(installer.Catalogue(), func(l installer.Listed) bool {
+		holds := tool == "cuda" && l.Kind != installer.SDKKind ||
+			tool == "cuda-sdk" && (l.Kind == installer.SDKKind || l.Version.Compare("5") > 0)
+		return !holds || l.Platform != s.Host.NVIDIAPlatform()
+	})
+}
+
+// Releases implements source.Source.
+func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
+	var list []versions.Version
+	for _, l := range s.listed(spec.Tool) {
+		list = append(list, l.Version)
+	}
+	return source.Listing(slices.Compact(list), spec)
+}
+
+// url sends the files on NVIDIA's other server to a mirror too, under the same path.
+func (s Source) url(l installer.Listed) string {
+	if !strings.HasPrefix(l.Address, "/") && s.Mirror == config.NVIDIAServer {
+		return l.Address
+	}
+	return s.Mirror + l.Address[strings.Index(l.Address, "/compute/"):]
+}
+
+// Plan implements source.Source.
+func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
+	plan := source.Plan{Whole: true, Licence: source.NVIDIALicence}
+	var list []download.File
+	var kinds []installer.Kind
+	for _, l := range s.listed(r.Tool) {
+		if l.Version != r.Version || slices.Contains(kinds, l.Kind) {
+			continue
+		}
+		f, err := s.Client.Measure(ctx, download.File{Name: l.Name(), URL: s.url(l), Checksum: l.Checksum})
+		if err != nil {
+			return plan, err
+		}
+		list, kinds, plan.Size = append(list, f), append(kinds, l.Kind), plan.Size+f.Size
+	}
+	plan.Fetch = func(ctx context.Context, dir, _ string) ([]receipt.Package, error) { return s.fetch(ctx, r, list, dir) }
+	return plan, nil
+}
+
+func (s Source) fetch(ctx context.Context, r source.Request, list []download.File, dir string) (packages []receipt.Package, err error) {
+	want := installer.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
+	contents := make([]*installer.Contents, len(list))
+	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
+		contents[i], err = installer.Unpack(stream, list[i].Name, dir+".unpacked", s.Host, want)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range list {
+		packages = append(packages, receipt.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[i].SHA256, Size: fetched[i].Size})
+	}
+	all := contents[0] // They share one directory.
+	if want.Samples {
+		if all.SamplesRoot() == "" {
+			return nil, fmt.Errorf("%s: %w", list[0].Name, all.NothingKnown())
+		}
+		return packages, archive.Move(all.SamplesRoot(), dir)
+	}
+	if err := all.ArrangeToolkit(); err != nil {
+		return nil, fmt.Errorf("%s: %w", list[0].Name, err)
+	}
+	return packages, archive.Move(all.Main(), dir)
+}
