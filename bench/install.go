@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -27,7 +28,7 @@ makeself --nocrc --nocomp outer ../big.run outer ./none && cd .. && rm -r big`
 		return 0, err
 	}
 	cmd := exec.Command(filepath.Join(w.home, "bin/cuenv"), "install", "./big.run")
-	cmd.Env, cmd.Dir = append(w.env[:len(w.env):len(w.env)], "TMPDIR=/nonexistent"), w.home
+	cmd.Env, cmd.Dir = slices.Concat(w.env, []string{"TMPDIR=/nonexistent"}), w.home
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%w\n%s", err, output)
 	}

@@ -47,6 +47,9 @@ A FILE is read as an archive and never run: a CUDA runfile or local-repository
 
 func (a *app) install(ctx context.Context, args []string, flags contentFlags) error {
 	if slices.ContainsFunc(args, isFileArgument) {
+		if flags.profile != "" || len(flags.with) > 0 {
+			return usage(fault.WithHint(errors.New("a file is installed whole"), "leave out --profile and --with"))
+		}
 		return a.installFiles(ctx, args)
 	}
 	specs, err := parseSpecs(args, true)

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -54,7 +55,7 @@ func (a *app) installer() (install.Installer, error) {
 	}, nil
 }
 
-func (a *app) acceptTerms(terms string) bool {
+func (a *app) acceptTerms(ctx context.Context, terms string) bool {
 	a.ui.Say("\n%s\n", strings.TrimSpace(terms))
-	return a.yes || a.ui.Ask("Do you accept this licence?", false)
+	return a.yes || a.ui.Ask(ctx, "Do you accept this licence?", false)
 }

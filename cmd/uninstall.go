@@ -40,7 +40,7 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 			doomed = append(doomed, i)
 		}
 	}
-	if !a.confirmRemoval(doomed) {
+	if !a.confirmRemoval(ctx, doomed) {
 		return errors.New("nothing was removed")
 	}
 	installer, err := a.installer()
@@ -84,13 +84,13 @@ func (a *app) removable(spec versions.Spec) (versions.Installation, error) {
 }
 
 // confirmRemoval asks before deleting what is in use here.
-func (a *app) confirmRemoval(doomed []versions.Installation) bool {
+func (a *app) confirmRemoval(ctx context.Context, doomed []versions.Installation) bool {
 	here, err := a.Select()
 	if a.yes || err != nil {
 		return true
 	}
 	for _, active := range a.Activate(here).Active {
-		if active.Kind == versions.Installed && slices.Contains(doomed, active.Installation) && !a.ui.Ask(active.String()+" is in use here. Remove it?", true) {
+		if active.Kind == versions.Installed && slices.Contains(doomed, active.Installation) && !a.ui.Ask(ctx, active.String()+" is in use here. Remove it?", true) {
 			return false
 		}
 	}

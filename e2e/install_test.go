@@ -142,10 +142,10 @@ func TestATerminalShowsSizeAndLicenceAndThenProgress(t *testing.T) {
 	reached, release := u.channel().stall("cuda-nvcc")
 	term := u.terminal("cuenv", "use", "12.4")
 	u.await("the download", reached)
-	u.await("a bar", func() bool { return strings.Contains(term.screen.String(), "% |") })
+	term.awaitText("% |")
 	testkit.Contains(t, term.screen.String(), "kB) ...", "EULA")
 	release()
-	u.await("the end", func() bool { return strings.Contains(term.screen.String(), "is now used") })
+	term.awaitText("is now used")
 }
 
 func TestPitfall07AShellOpensWhateverHoldsTheLock(t *testing.T) {
@@ -193,9 +193,9 @@ func TestPitfall18TwoInstallsAtOnce(t *testing.T) {
 		u.await("the download", reached)
 		if locksWork {
 			second := u.terminal("cuenv", "install", "12.4")
-			u.await("the second to wait", func() bool { return strings.Contains(second.screen.String(), "waiting for another cuenv") })
+			second.awaitText("waiting for another cuenv")
 			release()
-			u.await("the second to end", func() bool { return strings.Contains(second.screen.String(), "already here") })
+			second.awaitText("already here")
 		} else { // As from another node: the lock is not seen, and the second overtakes the first.
 			testkit.Must(t, os.Remove(u.store().Root+"/install.lock"))
 			u.env["CUENV_CACHE"] = u.path("other-cache")

@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"os"
-	"strings"
 	"testing"
 
 	"cuenv/internal/files"
@@ -149,6 +148,7 @@ func TestEachBadFileHasItsOwnMessage(t *testing.T) {
 		u.write(name, c[0])
 		u.refused(1, "install "+name, c[1], "hint:")
 	}
+	u.refused(2, "install cut.run --profile minimal", "installed whole")
 	u.refused(1, "install absent.run", "no such file")
 	u.refused(2, "install 12.4 cut.run", "cannot be mixed")
 	testkit.Equal(t, u.tree(u.store().Root), before)
@@ -183,9 +183,10 @@ func TestAMDsSDK(t *testing.T) {
 	testkit.Equal(t, u.sh("", `clinfo && cat "$OPENCL_VENDOR_PATH/amdocl64.icd"`), "platforms\nlibamdocl64.so")
 
 	u.cuenv("uninstall amd-app-sdk@3")
-	term := u.terminal("cuenv", "install", u.write("AMD-APP-SDK-v3.0.130.136-GA-linux64.sh", script))
-	u.await("the question", func() bool { return strings.Contains(term.screen.String(), "Do you accept") })
-	_, err := term.keyboard.WriteString("y\n")
-	testkit.Must(t, err)
-	u.await("the install", func() bool { return strings.Contains(term.screen.String(), "is installed in") })
+	for _, exchange := range [][2]string{{"\x03", "interrupted"}, {"y\n", "is installed in"}} {
+		term := u.terminal("cuenv", "install", u.write("AMD-APP-SDK-v3.0.130.136-GA-linux64.sh", script))
+		term.awaitText("Do you accept")
+		term.press(exchange[0])
+		term.awaitText(exchange[1])
+	}
 }

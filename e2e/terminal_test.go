@@ -84,6 +84,17 @@ func inEachShell(t *testing.T, scenario func(u *user, shell string)) {
 	}
 }
 
+func (t *terminal) press(keys string) {
+	t.Helper()
+	_, err := t.keyboard.WriteString(keys)
+	testkit.Must(t, err)
+}
+
+func (t *terminal) awaitText(text string) {
+	t.Helper()
+	t.await(text, func() bool { return strings.Contains(t.screen.String(), text) })
+}
+
 // enter types a line, and returns what the terminal showed up to and including the next prompt.
 func (t *terminal) enter(line string) string {
 	t.Helper()

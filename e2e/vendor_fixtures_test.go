@@ -126,7 +126,7 @@ func (u *user) publish(installers pack.Files) {
 	text := testkit.Read(u, table)
 	for _, l := range installer.Catalogue() {
 		if data, ok := installers[l.Name()]; ok {
-			u.write(path.Join("mirror", l.Address[strings.Index(l.Address, "/compute/"):]), data)
+			u.write(path.Join("mirror", l.Path()), data)
 			text = strings.ReplaceAll(text, l.Checksum, fmt.Sprintf("%x", sha256.Sum256([]byte(data))))
 		}
 	}

@@ -132,7 +132,7 @@ func TestNothingIsWrittenOutsideAndNoLinkLeadsThere(t *testing.T) {
 
 func TestAChainOfLinksThatEndsOutsideIsRemoved(t *testing.T) {
 	dir := t.TempDir()
-	testkit.Must(t, extract(dir, pack.Files{"a": "-> .", "b": "-> a/..", "c": "-> /usr/lib"}.Tar()))
+	testkit.Must(t, extract(dir, pack.Files{"a": "-> .", "a/d": "-> ..", "b": "-> a/..", "e": "-> later/../a/..", "c": "-> /usr/lib"}.Tar()))
 	testkit.Equal(t, fmt.Sprint(files.Glob(dir, "*")), "["+dir+"/a]")
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -78,7 +79,7 @@ func (t *Target) Put(e Entry, place Place) error {
 func (t *Target) create(e Entry, name string, place Place) error {
 	switch e.Typeflag {
 	case tar.TypeSymlink:
-		if path.IsAbs(e.Linkname) || !filepath.IsLocal(path.Join(path.Dir(name), e.Linkname)) {
+		if !staysInside(name, e.Linkname) {
 			return nil // AMD's SDK has one to /usr/lib.
 		}
 		return t.root.Symlink(e.Linkname, name)
@@ -101,13 +102,23 @@ func (t *Target) create(e Entry, name string, place Place) error {
 	return nil
 }
 
-// dropEscapingLinks catches what a link's text does not show: a chain of links that ends outside.
+// staysInside judges a link by its text. A ".." after a name is refused, since
+// that name may be, or later become, a link that leads higher than it looks.
+func staysInside(name, target string) bool {
+	descent := slices.DeleteFunc(strings.Split(target, "/"), func(part string) bool { return part == "" || part == "." })
+	for len(descent) > 0 && descent[0] == ".." {
+		descent = descent[1:]
+	}
+	return !path.IsAbs(target) && !slices.Contains(descent, "..") && filepath.IsLocal(path.Join(path.Dir(name), target))
+}
+
+// dropEscapingLinks judges each link again where it really lies: it may have been written through another, or moved.
 func dropEscapingLinks(root *os.Root) error {
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Type() != fs.ModeSymlink {
 			return err
 		}
-		if _, err := root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if target, err := root.Readlink(name); err != nil || !staysInside(name, target) {
 			return root.Remove(name)
 		}
 		return nil

@@ -96,36 +96,3 @@ func Below(dir, path string) (string, bool) {
 	}
 	return strings.CutPrefix(path, filepath.Clean(dir)+string(filepath.Separator))
 }
-
-// LinkIfAbsent makes a symbolic link, unless something of that name is there.
-func LinkIfAbsent(target, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	if err := os.Symlink(target, path); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
-
-// Copy makes target a copy of the file or symbolic link at path.
-func Copy(path, target string) error {
-	if link, err := os.Readlink(path); err == nil {
-		return os.Symlink(link, target)
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	from, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = to.ReadFrom(from)
-	return errors.Join(err, to.Close())
-}

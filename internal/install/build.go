@@ -2,9 +2,7 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +28,8 @@ func (in Installer) build(ctx context.Context, j *job, stage string) error {
 		}
 	}
 	if j.base != nil {
-		if err := linkInto(j.staged, j.base.Path); err != nil {
+		// The installed tree is not touched, and keeps working until the two are exchanged.
+		if err := files.LinkTree(j.staged, j.base.Path); err != nil {
 			return err
 		}
 	}
@@ -63,22 +62,4 @@ func (j *job) takeStock() error {
 		return source.NoComponent("the installer", missing[0], j.receipt.Version)
 	}
 	return nil
-}
-
-// linkInto adds the files of base that dir lacks, as hard links: the installed
-// tree is not touched, and keeps working until the two are exchanged.
-func linkInto(dir, base string) error {
-	return filepath.WalkDir(base+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		target := filepath.Join(dir, path[len(base):])
-		if entry.IsDir() {
-			return os.MkdirAll(target, 0o777)
-		}
-		if err := os.Link(path, target); err == nil || errors.Is(err, fs.ErrExist) {
-			return nil
-		}
-		return files.Copy(path, target) // AFS and some others have no hard links.
-	})
 }

@@ -91,7 +91,7 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 		return nil
 	}
 	in.UI.Say("  %s comes under %s", j, j.Licence)
-	if tree.Terms != "" && !in.Accept(tree.Terms) {
+	if tree.Terms != "" && !in.Accept(ctx, tree.Terms) {
 		return fault.WithHint(fmt.Errorf("the licence of %s was not accepted", j), "answer y on a terminal, or pass --yes")
 	}
 	in.Machine.Pending = append(in.Machine.Pending, j.at(""))

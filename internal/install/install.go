@@ -23,7 +23,7 @@ type Installer struct {
 	Sources func(tool string) []source.Source
 	Import  source.Importer
 	// Accept shows a licence, and reports whether the user accepts it.
-	Accept func(terms string) bool
+	Accept func(ctx context.Context, terms string) bool
 	UI     *ui.UI
 }
 

@@ -35,6 +35,12 @@ type Listed struct {
 // Name returns the installer's file name.
 func (l Listed) Name() string { return path.Base(l.Address) }
 
+// Path returns where the installer lies on its server, and so on a mirror.
+func (l Listed) Path() string {
+	_, rest, _ := strings.Cut(l.Address, "/compute/")
+	return "/compute/" + rest
+}
+
 // Catalogue lists the installers from before NVIDIA's manifests, and those that hold samples.
 func Catalogue() []Listed {
 	var list []Listed

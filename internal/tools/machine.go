@@ -89,7 +89,7 @@ func (m *Machine) Require(choice versions.Choice) (versions.Installation, error)
 		setBy = " (set by " + choice.SetBy + ")"
 	}
 	return i, fault.WithHint(fmt.Errorf("%s %s is not installed%s", choice.Tool, choice.Version, setBy),
-		"%s", cmp.Or(Named(choice.Tool).Obtain, "run `cuenv install "+choice.Spec.String()+"`"))
+		"%s", cmp.Or(Named(choice.Tool).Obtain, "run `cuenv install "+choice.String()+"`"))
 }
 
 // Lacks names what options ask for beyond an installation. It also refuses a tree of a newer format.

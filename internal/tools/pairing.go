@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"cuenv/internal/compat"
 	"cuenv/internal/compiler"
@@ -90,10 +91,7 @@ func (p pairing) pick() (versions.Installation, bool, error) {
 
 // oldestPick keeps the gcc 4.4 that one project needed from serving every toolkit that states no lower limit.
 func (p pairing) oldestPick() versions.Version {
-	if p.cuda.Version.Compare("9.2") < 0 {
-		return p.suggested
-	}
-	return "5"
+	return slices.MinFunc([]versions.Version{p.suggested, "7"}, versions.Version.Compare)
 }
 
 // checkPin refuses a pinned gcc that nvcc would reject outright.

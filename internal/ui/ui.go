@@ -4,6 +4,7 @@ package ui
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -79,12 +80,20 @@ func (u *UI) paint(colour, text string) string {
 func printable(text string) string { return strings.ReplaceAll(text, "\x1b", `\e`) }
 
 // Ask puts a yes-or-no question. Where nobody can answer, it returns unattended.
-func (u *UI) Ask(question string, unattended bool) bool {
+func (u *UI) Ask(ctx context.Context, question string, unattended bool) bool {
 	if !u.interactive {
 		return unattended
 	}
 	fmt.Fprint(u.out, question, " [y/N] ")
-	answer, _ := bufio.NewReader(u.in).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
+	answers := make(chan string, 1)
+	go func() { // A read cannot be interrupted, and Ctrl-C has to work here too.
+		line, _ := bufio.NewReader(u.in).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
 }

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cuenv/internal/archive"
 	"cuenv/internal/config"
 	"cuenv/internal/download"
+	"cuenv/internal/files"
 	"cuenv/internal/host"
 	"cuenv/internal/installer"
 	"cuenv/internal/receipt"
@@ -55,7 +57,7 @@ func (s Source) url(l installer.Listed) string {
 	if !strings.HasPrefix(l.Address, "/") && s.Mirror == config.NVIDIAServer {
 		return l.Address
 	}
-	return s.Mirror + l.Address[strings.Index(l.Address, "/compute/"):]
+	return s.Mirror + l.Path()
 }
 
 // Plan implements source.Source.
@@ -81,7 +83,7 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 	want := installer.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
 	contents := make([]*installer.Contents, len(list))
 	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
-		contents[i], err = installer.Unpack(stream, list[i].Name, dir+".unpacked", s.Host, want)
+		contents[i], err = installer.Unpack(stream, list[i].Name, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
 		return err
 	})
 	if err != nil {
@@ -90,7 +92,12 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 	for i, f := range list {
 		packages = append(packages, receipt.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[i].SHA256, Size: fetched[i].Size})
 	}
-	all := contents[0] // They share one directory.
+	all := contents[0]
+	for _, tools := range contents[1:] {
+		if err := files.LinkTree(all.Main(), tools.Main()); err != nil {
+			return nil, err
+		}
+	}
 	if want.Samples {
 		if all.SamplesRoot() == "" {
 			return nil, fmt.Errorf("%s: %w", list[0].Name, all.NothingKnown())
