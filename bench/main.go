@@ -46,7 +46,7 @@ func run() error {
 	defer stop()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "work\tcuenv\tyardstick\t\tratio\ttarget\t")
-	for _, c := range slices.Concat(w.hookComparisons(), w.shimComparisons(), []comparison{archives}) {
+	for _, c := range slices.Concat(w.hookComparisons(), w.shimComparisons(), []comparison{archives, w.doctorComparison()}) {
 		ours, theirs, err := c.measure()
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)

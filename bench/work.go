@@ -87,3 +87,13 @@ func (w world) shimComparisons() []comparison {
 		{name: "shim, first time", yardstick: "smallest Go exec", target: 1.3, ours: each(unseen + " ~/bin/nvprune"), theirs: each(unseen + " " + smallest)},
 	}
 }
+
+func (w world) doctorComparison() comparison {
+	inProject := func(script string) func() (time.Duration, error) {
+		return func() (time.Duration, error) {
+			return w.time("sh", "-ec", "cd a; echo '__global__ void k() {}' >empty.cu; cuenv exec -- "+script)
+		}
+	}
+	return comparison{name: "doctor --no-compile", yardstick: "nvcc, empty kernel", target: 1,
+		ours: inProject("cuenv doctor --no-compile"), theirs: inProject("nvcc -c empty.cu")}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuenv/internal/host"
 	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -20,6 +21,8 @@ type app struct {
 	*workspace.Workspace // set once a command runs
 	argv0                string
 	env                  shellinit.Environ
+	graphics             *host.Graphics // once probed
+	stdin                io.Reader
 	stdout               io.Writer
 	ui                   *ui.UI
 	yes                  bool

@@ -14,8 +14,6 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/install"
-	"cuenv/internal/source/conda"
-	"cuenv/internal/source/redist"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -76,6 +74,9 @@ func (a *app) install(ctx context.Context, args []string, flags contentFlags) er
 				"name one, as in `cuenv install 12.4`; `cuenv list --remote` shows them")
 		}
 		if selection, err = withContent(selection, content); err != nil {
+			return err
+		}
+		if err := a.checkCompat(ctx, selection, content); err != nil {
 			return err
 		}
 		outcome, err := a.ensure(ctx, install.Order{Selection: selection, OwnCopies: true})
@@ -173,27 +174,4 @@ func (a *app) ensure(ctx context.Context, order install.Order) (install.Outcome,
 	}
 	a.syncShims(chosen, nil)
 	return outcome, nil
-}
-
-// settleLatest turns "latest" into the newest series that can be had, so that a project does not drift.
-func (a *app) settleLatest(ctx context.Context, specs []versions.Spec) ([]versions.Spec, error) {
-	for i, spec := range specs {
-		if spec.Version != versions.Latest {
-			continue
-		}
-		installer, err := a.installer()
-		if err != nil {
-			return nil, err
-		}
-		// The preferred source decides. The others that follow those two hold only old versions.
-		offers, failures := installer.Offers(ctx, spec.Tool)
-		current := len(offers) > 0 && slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name())
-		if !current && len(failures) > 0 {
-			return nil, errors.Join(failures...)
-		}
-		if len(offers) > 0 {
-			specs[i].Version = tools.Named(spec.Tool).Series(offers[0].Version)
-		}
-	}
-	return specs, nil
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/files"
+	"cuenv/internal/fit"
 	"cuenv/internal/receipt"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -105,6 +107,9 @@ type remoteEntry struct {
 	Version   versions.Version `json:"version"`
 	Source    string           `json:"source"`
 	Installed bool             `json:"installed"`
+	// Caveat says why it would not simply run here; CannotRun, that it would not at all.
+	Caveat    string `json:"caveat,omitempty"`
+	CannotRun bool   `json:"cannot_run,omitempty"`
 }
 
 func (a *app) listRemote(ctx context.Context, names []string, asJSON bool) error {
@@ -121,11 +126,16 @@ func (a *app) listRemote(ctx context.Context, names []string, asJSON bool) error
 	}
 	var rows [][]string
 	for _, e := range entries {
-		row := []string{e.Tool, string(e.Version), e.Source}
+		var marks []string
 		if e.Installed {
-			row = append(row, "installed")
+			marks = append(marks, "installed")
 		}
-		rows = append(rows, row)
+		if e.CannotRun {
+			marks = append(marks, "cannot run here: "+e.Caveat)
+		} else if e.Caveat != "" {
+			marks = append(marks, e.Caveat)
+		}
+		rows = append(rows, []string{e.Tool, string(e.Version), e.Source, strings.Join(marks, "; ")})
 	}
 	return printTable(a.stdout, rows)
 }
@@ -145,7 +155,12 @@ func (a *app) remoteVersions(ctx context.Context, tool string) ([]remoteEntry, e
 	}
 	var entries []remoteEntry
 	for _, o := range offers {
-		entries = append(entries, remoteEntry{tool, o.Version, o.Source.Name(), files.Exists(a.Store.Dir(tool, o.Version))})
+		entry := remoteEntry{Tool: tool, Version: o.Version, Source: o.Source.Name(), Installed: files.Exists(a.Store.Dir(tool, o.Version))}
+		if tool == tools.CUDA {
+			flaw := a.machineFit(ctx).Worst(o.Version)
+			entry.Caveat, entry.CannotRun = flaw.Brief, flaw.Level == fit.Cannot
+		}
+		entries = append(entries, entry)
 	}
 	slices.SortStableFunc(entries, func(x, y remoteEntry) int { return y.Version.Compare(x.Version) })
 	return slices.CompactFunc(entries, func(x, y remoteEntry) bool { return x.Version == y.Version }), nil

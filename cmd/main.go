@@ -21,7 +21,7 @@ const (
 // `exec` and shims replace the process instead of returning.
 func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	env := shellinit.ParseEnviron(environ)
-	a := &app{argv0: argv[0], env: env, stdout: stdout, ui: ui.New(stdin, stderr, env.Get)}
+	a := &app{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, ui: ui.New(stdin, stderr, env.Get)}
 	var err error
 	switch {
 	case shims.Is(argv[0]):

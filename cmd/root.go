@@ -38,7 +38,8 @@ A SPEC is 12.4, cuda@12, gcc@11, latest or system. A bare version means cuda.`,
 	}
 	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "answer yes to every question")
 	root.AddCommand(a.useCommand(), a.installCommand(), a.uninstallCommand(), a.linkCommand(), a.listCommand(),
-		a.currentCommand(), a.whichCommand(), a.execCommand(), a.envCommand(), a.samplesCommand(), a.initCommand(), a.completionCommand())
+		a.currentCommand(), a.whichCommand(), a.execCommand(), a.envCommand(), a.samplesCommand(),
+		a.doctorCommand(), a.explainCommand(), a.initCommand(), a.completionCommand())
 	return root
 }
 

@@ -23,6 +23,7 @@ const shellVariable = "_CUENV_SHELL"
 
 type useOptions struct {
 	global, shell bool
+	framework     string
 	content       contentFlags
 }
 
@@ -34,20 +35,35 @@ func (a *app) useCommand() *cobra.Command {
 		Example: `  cuenv use 12.4                    this project, recorded in cuenv.toml
   cuenv use 12.4 gcc@11             with gcc 11 for the whole project
   cuenv use 13 --profile minimal    only the compiler and the runtime
+  cuenv use --for torch             the one that your PyTorch was built with
   cuenv use latest --global         wherever no project says otherwise
   cuenv use 12.9 --shell            this shell only; unset CUENV_CUDA to end it`,
-		Args:              cobra.MinimumNArgs(1),
+		Args: func(c *cobra.Command, args []string) error {
+			if o.framework != "" {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(c, args)
+		},
 		ValidArgsFunction: a.completeSpecs(true),
 		RunE:              a.run(func(ctx context.Context, args []string) error { return a.use(ctx, args, o) }),
 	}
 	c.Flags().BoolVarP(&o.global, "global", "g", false, "record the choice for all directories")
 	c.Flags().BoolVar(&o.shell, "shell", false, "make the choice for this shell only")
+	c.Flags().StringVar(&o.framework, "for", "", "take the toolkit that this was built with: torch")
+	completeFlag(c, "for", []string{"torch"})
 	c.MarkFlagsMutuallyExclusive("global", "shell")
 	o.content.addTo(c)
 	return c
 }
 
 func (a *app) use(ctx context.Context, args []string, o useOptions) error {
+	if o.framework != "" {
+		spec, err := a.specFor(o.framework)
+		if err != nil {
+			return err
+		}
+		args = append([]string{spec}, args...)
+	}
 	specs, err := parseSpecs(args, false)
 	if err != nil {
 		return err
@@ -72,6 +88,9 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if selection, err = withContent(selection.With(specs...), content); err != nil {
 		return err
 	}
+	if err := a.checkCompat(ctx, selection, content); err != nil {
+		return err
+	}
 	outcome, err := a.ensure(ctx, install.Order{Selection: selection})
 	if err != nil {
 		return err
@@ -80,7 +99,9 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if err != nil {
 		return err
 	}
-	a.reportUse(selection, specs, places)
+	activation := a.Activate(selection)
+	a.reportUse(activation, specs, places)
+	a.warnIfUnfit(ctx, activation)
 	if !o.shell {
 		a.warnIfOverridden(specs)
 	}
@@ -131,8 +152,7 @@ func (a *app) exportChoices(specs []versions.Spec) error {
 	return err
 }
 
-func (a *app) reportUse(selection versions.Selection, specs []versions.Spec, places []string) {
-	activation := a.Activate(selection)
+func (a *app) reportUse(activation *tools.Activation, specs []versions.Spec, places []string) {
 	for i, spec := range specs {
 		what := "the system's " + spec.Tool
 		if active, ok := activation.Using(spec.Tool); ok && active.Kind == versions.Installed {

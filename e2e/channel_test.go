@@ -93,6 +93,7 @@ func (u *user) newChannel() *channel {
 		add("libcurand-dev", part, map[string]string{"targets/x86_64-linux/include/curand.h": part}, tie)
 		add("libcublas-dev", part, map[string]string{"targets/x86_64-linux/include/cublas_v2.h": part}, tie)
 		add("cuda-gdb", part, map[string]string{"bin/cuda-gdb": "#!/bin/sh\n"}, tie)
+		add("cuda-compat", string(release), map[string]string{"cuda-compat/libcuda.so.1": "", "cuda-compat/libcuda.so.580.95.05": ""})
 		add("cuda-compiler", string(release), nil, "cuda-nvcc "+part+".*")
 		add("cuda-libraries-dev", string(release), nil, "libcurand-dev "+part+".*")
 	}

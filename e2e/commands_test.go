@@ -28,7 +28,7 @@ func TestWrongUsageIsStatusTwoAndChangesNothing(t *testing.T) {
 
 func TestEveryCommandHasAnExample(t *testing.T) {
 	u := newUser(t)
-	for _, name := range strings.Fields("use install uninstall link list current which exec env samples init completion") {
+	for _, name := range strings.Fields("use install uninstall link list current which exec env samples doctor explain init completion") {
 		testkit.Contains(t, u.cuenv("--help").stdout, "\n  "+name+" ")
 		testkit.Contains(t, u.cuenv(name+" --help").stdout, "Examples:")
 	}

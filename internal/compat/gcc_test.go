@@ -43,6 +43,10 @@ func TestTheTableAgreesWithThePublishedLimits(t *testing.T) {
 	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
 		row := strings.Split(line, "\t")
 		cuda := versions.Version(row[0])
+		release, _ := ReleaseOf(cuda)
+		if driver, _ := versions.ParseVersion(row[5]); release.Linux != driver || strings.ReplaceAll(string(release.OldestGPU+release.NewestGPU), ".", "") != row[8]+row[9] {
+			t.Errorf("cuda %s: got %v", cuda, release)
+		}
 		accepts, suggested := GCCFor(cuda)
 		if want := (GCCRange{versions.Version(row[1]), versions.Version(row[2])}); want.Max != "" && accepts != want {
 			t.Errorf("cuda %s: got %v, want %v", cuda, accepts, want)

@@ -38,9 +38,12 @@ func ReadText(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, MaxText), unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(Decode(io.LimitReader(f, MaxText)))
 	return string(text), err
 }
+
+// Decode reads text as its byte order mark says, if it has one.
+func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
 // Absent reports whether err means that there is no such file.
 func Absent(err error) bool {

@@ -19,10 +19,20 @@ type Python struct {
 // ActivePython returns the environment in use. Its Prefix is empty if there is none.
 func ActivePython(getenv func(string) string) Python {
 	prefix := cmp.Or(getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"))
-	if prefix == "" {
-		return Python{}
+	if prefix == "" { // Images often put a virtualenv on PATH without activating it.
+		if prefix = pythonOnPath(getenv); prefix == "" || !files.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
+			return Python{}
+		}
 	}
 	return Python{Prefix: prefix, sitePackages: files.Glob(prefix, "lib/python*/site-packages")}
+}
+
+// pythonOnPath returns the prefix of the first python3 on PATH, or "".
+func pythonOnPath(getenv func(string) string) string {
+	if programs := files.Programs(filepath.SplitList(getenv("PATH")), "python3"); len(programs) > 0 {
+		return filepath.Dir(filepath.Dir(programs[0]))
+	}
+	return ""
 }
 
 // WheelDir returns the directory that appears once NVIDIA's wheels are installed, or "".

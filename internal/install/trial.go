@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"time"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/toolkit"
@@ -17,10 +13,7 @@ import (
 	"cuenv/versions"
 )
 
-const (
-	trialTimeLimit = 5 * time.Minute
-	trialLogLines  = 20
-)
+const trialLogLines = 20
 
 // try builds a tool's trial from the staged trees, in the environment that the user will get.
 func (in Installer) try(ctx context.Context, selection versions.Selection, t *transaction, tool string) error {
@@ -32,7 +25,7 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 	if err := activation.Err(); err != nil {
 		return err
 	}
-	output, err := in.compile(ctx, trial, activation, t.stage)
+	output, err := workspace.Build(ctx, trial, activation.Change.Apply(in.Machine.Env), activation, t.stage)
 	if err == nil {
 		in.UI.Say("compiled %s", trial.What)
 		return nil
@@ -48,22 +41,4 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 		hint = "this toolkit is 32-bit, and needs the system's 32-bit libraries and a gcc that can build with -m32; the 64-bit installer needs neither"
 	}
 	return errors.Join(append(activation.Notices, fault.WithHint(failure, "%s", hint))...)
-}
-
-func (in Installer) compile(ctx context.Context, trial *tools.Trial, activation *tools.Activation, dir string) (string, error) {
-	if err := os.WriteFile(filepath.Join(dir, trial.File), []byte(trial.Source), 0o600); err != nil {
-		return "", err
-	}
-	env := activation.Change.Apply(in.Machine.Env)
-	env["TMPDIR"] = "." // /tmp may be small, and nvcc does not quote this path everywhere.
-	program, err := workspace.Which(trial.Command, env, activation)
-	if err != nil {
-		return "", err
-	}
-	ctx, cancel := context.WithTimeout(ctx, trialTimeLimit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, program, append([]string{trial.File, "-o", "trial"}, trial.Flags...)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env.Pairs(), time.Second
-	output, err := cmd.CombinedOutput()
-	return string(output), err
 }

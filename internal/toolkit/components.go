@@ -1,7 +1,9 @@
 package toolkit
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,6 +45,38 @@ var components = []component{
 	{"nsight-compute", versions.ProfileFull, "bin/ncu"},
 	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
 	{"opencl", "", "lib64/libOpenCL.so"},
+	{CompatComponent, "", "compat/libcuda.so.1"},
+}
+
+// CompatComponent is NVIDIA's user-space driver for running a toolkit on an older kernel driver.
+const CompatComponent = "compat"
+
+// Compat returns the directory and the version of the toolkit's own user-space driver, if it has one.
+func (h Home) Compat() (dir string, version versions.Version) {
+	for _, library := range files.Glob(string(h), "compat/libcuda.so.*.*") {
+		version, _ = versions.ParseVersion(strings.TrimPrefix(filepath.Base(library), "libcuda.so."))
+		dir = filepath.Dir(library)
+	}
+	return dir, version
+}
+
+// stems are what the names of a component's headers and libraries start with, where that is not its own name.
+var stems = map[string]string{"nvtoolsext": "nvtx", "cuda_profiler_api": "profiler-api", "cl/": "opencl", "nvblas": "cublas"}
+
+// ComponentOf returns the component that has a header, or else a library as -l names it. It may be "".
+func ComponentOf(header, library string) string {
+	name := strings.ToLower(cmp.Or(header, library))
+	for stem, component := range stems {
+		if strings.HasPrefix(name, stem) {
+			return component
+		}
+	}
+	for _, c := range components {
+		if strings.HasPrefix(name, c.name) && !strings.HasPrefix(c.marker, "bin/") && c.name != CompatComponent {
+			return c.name
+		}
+	}
+	return ""
 }
 
 // ComponentNames lists every component.

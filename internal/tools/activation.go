@@ -20,6 +20,8 @@ type Activation struct {
 	Problems []error
 	// Notices are worth a line, and stop nothing.
 	Notices []error
+	// Compat says that the toolkit's own user-space driver is in effect.
+	Compat bool
 	// Watch is a path whose appearance would change the outcome, if any.
 	Watch string
 

@@ -118,6 +118,7 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 		a.Change.Prepend("PATH", dir)
 	} else {
 		a.Change.Prepend("PATH", home.Bin())
+		a.addCompat(i)
 		a.addLibraries(i, home.Lib())
 	}
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"} {

@@ -35,6 +35,12 @@ func (m *Machine) pairingFor(cuda versions.Installation) pairing {
 	return p
 }
 
+// GCCFor returns the compilers that a toolkit accepts, and the one to advise.
+func (m *Machine) GCCFor(cuda versions.Installation) (accepts compat.GCCRange, suggested versions.Version) {
+	p := m.pairingFor(cuda)
+	return p.accepts, p.suggested
+}
+
 // unreadableGlibc says why the system's C headers cannot serve cuda, which may be no toolkit, or returns "".
 func (m *Machine) unreadableGlibc(cuda versions.Installation) string {
 	minor, present := m.Host.GlibcHeaders()

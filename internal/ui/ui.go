@@ -26,15 +26,16 @@ type UI struct {
 
 // New returns a UI that writes to stderr and reads answers from stdin.
 func New(stdin io.Reader, stderr io.Writer, getenv func(string) string) *UI {
-	terminal := isTerminal(stderr) && getenv("TERM") != "dumb"
+	terminal := IsTerminal(stderr) && getenv("TERM") != "dumb"
 	return &UI{
 		in: stdin, out: stderr, terminal: terminal,
-		interactive: isTerminal(stderr) && isTerminal(stdin),
+		interactive: IsTerminal(stderr) && IsTerminal(stdin),
 		colour:      terminal && getenv("NO_COLOR") == "",
 	}
 }
 
-func isTerminal(stream any) bool {
+// IsTerminal reports whether a stream is a terminal.
+func IsTerminal(stream any) bool {
 	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }

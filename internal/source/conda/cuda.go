@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/files"
 	"cuenv/internal/source"
 	"cuenv/internal/toolkit"
 	"cuenv/versions"
@@ -18,6 +19,8 @@ const (
 	nvccPackage    = "cuda-nvcc-impl"
 	runtimePackage = "cuda-cudart"
 	stubsPackage   = "cuda-driver-dev"
+	// compatPackage carries the release's number itself, and unpacks to a directory of its own name.
+	compatPackage = "cuda-compat"
 	// seriesPackage is what ties each of NVIDIA's packages to a major and minor version.
 	seriesPackage = "cuda-version"
 )
@@ -34,6 +37,7 @@ var componentPackages = map[string]string{
 	"cuxxfilt": "cuda-cuxxfilt", "nvdisasm": "cuda-nvdisasm", "nvprune": "cuda-nvprune",
 	"gdb": "cuda-gdb", "sanitizer": "cuda-sanitizer-api", "cupti": "cuda-cupti-dev",
 	"nvprof": "cuda-nvprof", "nsight-compute": "nsight-compute", "opencl": "cuda-opencl-dev",
+	toolkit.CompatComponent: compatPackage,
 }
 
 func cudaRecipe() recipe {
@@ -74,12 +78,18 @@ func (c catalogue) offers(name string, series versions.Version) bool {
 	return slices.ContainsFunc(c, func(r record) bool {
 		bounds, _ := r.constraint(seriesPackage)
 		lowest, _, _ := strings.Cut(strings.TrimPrefix(bounds, ">="), ",")
+		if name == compatPackage {
+			lowest = r.Version
+		}
 		return r.Name == name && versions.Version(lowest).Matches(series)
 	})
 }
 
 // pinned returns the spec for a package in a release: its exact version where the release names one.
 func (c catalogue) pinned(name string, release versions.Version) string {
+	if name == compatPackage {
+		return name + "=" + string(release.Truncate(2))
+	}
 	for _, r := range c {
 		if r.Version != string(release) || !slices.Contains(releasePackages, r.Name) {
 			continue
@@ -122,6 +132,9 @@ func shapeToolkit(dir string, linked []record) error {
 		if err := keepForRunning(dir, p); err != nil {
 			return err
 		}
+	}
+	if err := os.Rename(filepath.Join(dir, compatPackage), filepath.Join(dir, "compat")); err != nil && !files.Absent(err) {
+		return err
 	}
 	// What is left of these after the above is empty directories.
 	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "include")), os.RemoveAll(filepath.Join(dir, "lib64"))); err != nil {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"cuenv/internal/archive"
 	"cuenv/internal/files"
@@ -19,6 +20,10 @@ func placeOf(name string) archive.Place {
 		switch entry = archive.BelowTop(entry); {
 		case entry == "LICENSE":
 			return path.Join("share/licenses", name, entry)
+		case name == compatPackage && strings.Contains(entry, ".so"): // Never into lib, which is always on the library path.
+			return path.Join("compat", path.Base(entry))
+		case name == compatPackage:
+			return ""
 		case name == nsightPackage: // It has a bin and a lib of its own.
 			return path.Join(nsightPackage, entry)
 		}

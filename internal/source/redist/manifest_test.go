@@ -57,7 +57,7 @@ func TestEveryRealManifestPlansForEachPlatform(t *testing.T) {
 			testkit.Must(t, err)
 			testkit.Equal(t, strings.Join(minimal, " "), want)
 
-			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"}, Optional: toolkit.ComponentNames()}, platform)
+			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"}, Optional: toolkit.ComponentsOf(versions.ProfileFull)}, platform)
 			testkit.Must(t, err)
 			testkit.Lacks(t, strings.Join(all, " "), "driver", "nvidia", "compat", "fabric", "imex", "documentation")
 			for _, name := range all {

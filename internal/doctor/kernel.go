@@ -1,0 +1,69 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuenv/internal/explain"
+	"cuenv/internal/fit"
+	"cuenv/internal/scratch"
+	"cuenv/internal/tools"
+	"cuenv/internal/workspace"
+)
+
+//go:embed probe.cu
+var probeSource string
+
+const runTimeLimit = time.Minute
+
+// checkKernel really builds a kernel, and runs it if there is a GPU that could.
+func (v *visit) checkKernel(ctx context.Context) {
+	dir, err := scratch.New(filepath.Join(v.Config.Cache, "scratch"))
+	if err != nil {
+		v.add("compile", Warning, "set CUENV_CACHE to a directory that you can write to", "nothing was compiled: %v", err)
+		return
+	}
+	defer os.RemoveAll(dir)
+	trial := &tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
+	worst := v.Fit.Worst(v.Toolkit.Version)
+	if worst.About == "driver" && worst.Level == fit.Limited && v.Fit.Arch() != "" { // As the finding about the driver advises.
+		trial.Flags = []string{"-arch=" + v.Fit.Arch()}
+	}
+	env := v.Activation.Change.Apply(v.Inherited)
+	if output, err := workspace.Build(ctx, trial, env, v.Activation, dir); err != nil {
+		v.addFailure("compile", "a test kernel does not compile", output, err)
+		return
+	}
+	v.add("compile", OK, "", "compiled a test kernel%s", strings.Join(append([]string{""}, trial.Flags...), " with "))
+	if len(v.Fit.Usable()) == 0 && v.Fit.Jetson == "" || worst.Level == fit.Cannot {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, runTimeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, filepath.Join(dir, workspace.TrialOutput))
+	cmd.Env, cmd.WaitDelay = env.Pairs(), time.Second
+	if output, err := cmd.CombinedOutput(); err != nil {
+		v.addFailure("run", "the test kernel does not run", string(output), err)
+	} else {
+		v.add("run", OK, "", "ran it on %s", strings.TrimSpace(string(output)))
+	}
+}
+
+func (v *visit) addFailure(check, what, output string, err error) {
+	if answers, _ := explain.Log(strings.NewReader(output), v.Facts); len(answers) > 0 {
+		v.add(check, Error, answers[0].Fix, "%s: %s", what, answers[0].Cause)
+		return
+	}
+	lines := strings.Split(strings.TrimSpace(cmp.Or(output, err.Error())), "\n")
+	fix := "check that `nvidia-smi` works, and that CUDA_VISIBLE_DEVICES hides no GPU"
+	if _, suggested := v.GCCFor(v.Toolkit); check == "compile" {
+		fix = "try `cuenv install gcc@" + string(suggested) + " && cuenv use gcc@" + string(suggested) + "`"
+	}
+	v.add(check, Error, fix, "%s:\n%s", what, strings.Join(lines[:min(len(lines), 6)], "\n"))
+}

@@ -1,0 +1,111 @@
+package explain
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"cuenv/internal/compat"
+	"cuenv/internal/files"
+	"cuenv/internal/fit"
+	"cuenv/internal/host"
+	"cuenv/internal/toolkit"
+	"cuenv/internal/tools"
+	"cuenv/internal/workspace"
+	"cuenv/versions"
+)
+
+// Facts is what is known of this machine and this directory.
+type Facts struct {
+	*workspace.Workspace
+	Fit        fit.Machine
+	Activation *tools.Activation
+	// Toolkit is the selected one, or else that of the nvcc on PATH. Its Version is empty if there is none.
+	Toolkit      versions.Installation
+	Python       host.Python
+	Distribution host.Distribution
+}
+
+// Gather looks around. A selection that cannot be read is among the activation's problems.
+func Gather(ctx context.Context, w *workspace.Workspace) *Facts {
+	path := w.Env.List("PATH")
+	f := &Facts{Workspace: w, Python: host.PythonInUse(w.Env.Get), Distribution: w.Host.Distribution()}
+	selection, err := w.Select()
+	if f.Activation = w.Activate(selection); err != nil {
+		f.Activation.Problems = []error{err}
+	}
+	f.Fit.Graphics, f.Fit.Compat = w.Host.ProbeGraphics(ctx, path), f.Activation.Compat
+	if active, selected := f.Activation.Using(tools.CUDA); selected {
+		f.Toolkit = active.Installation
+	} else if programs := files.Programs(path, "nvcc"); len(programs) > 0 && len(f.Activation.Problems) == 0 {
+		f.Toolkit, _, _ = tools.Named(tools.CUDA).Adopt(ctx, w.Machine, programs[0]) // An odd one is still the one in use.
+		f.Toolkit.Kind = versions.Found
+	}
+	return f
+}
+
+// DriverCUDA returns the newest CUDA that the driver supports, or "".
+func (f *Facts) DriverCUDA() versions.Version {
+	if f.Fit.Driver == "" {
+		return ""
+	}
+	return compat.NewestFor(f.Fit.DriverVersion(), f.Fit.WSL)
+}
+
+// Stubs returns the toolkit's directory of link stubs, or "".
+func (f *Facts) Stubs() string {
+	if dir := filepath.Join(toolkit.Home(f.Toolkit.Path).Lib(), "stubs"); f.Toolkit.Path != "" && files.Exists(filepath.Join(dir, "libcuda.so")) {
+		return dir
+	}
+	return ""
+}
+
+// lookUp returns the value of a name in a rule, or "" if it is not known. Some depend on the pattern's groups.
+func (f *Facts) lookUp(name string, group func(string) string) string {
+	switch name {
+	case "$":
+		return "$"
+	case "component":
+		return toolkit.ComponentOf(group("header"), group("library"))
+	case "installed":
+		if c := f.lookUp("component", group); c != "" && f.Toolkit.Path != "" && len(toolkit.Home(f.Toolkit.Path).Lacks([]string{c})) == 0 {
+			return f.Toolkit.String()
+		}
+	case "package":
+		return f.Distribution.InstallCommand(group("graphics"))
+	case "libcuda_dir":
+		dir, _ := filepath.Split(f.Host.Library("libcuda.so"))
+		return strings.TrimSuffix(dir, "/")
+	case "wsl":
+		if f.Fit.WSL {
+			return host.WSLLibraries
+		}
+	case "capability":
+		if gpus := f.Fit.Usable(); len(gpus) > 0 {
+			return string(gpus[0].Capability)
+		}
+	case "arch":
+		return f.Fit.Arch()
+	case "driver":
+		return f.Fit.Driver
+	case "driver_cuda":
+		return string(f.DriverCUDA())
+	case "best":
+		return string(f.Fit.Suggested())
+	case "torch":
+		version, _ := f.Python.TorchCUDA()
+		return string(version)
+	case "prepend_flags":
+		return f.Inherited["NVCC_PREPEND_FLAGS"]
+	case "stubs":
+		return f.Stubs()
+	}
+	if f.Toolkit.Version == "" {
+		return ""
+	}
+	accepts, suggested := f.GCCFor(f.Toolkit)
+	return map[string]string{
+		"cuda": string(f.Toolkit.Version), "series": string(f.Toolkit.Version.Truncate(2)), "home": f.Toolkit.Path,
+		"gcc_limit": string(accepts.Max), "gcc": string(suggested),
+	}[name]
+}

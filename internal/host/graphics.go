@@ -1,0 +1,126 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuenv/internal/files"
+	"cuenv/internal/memo/record"
+	"cuenv/versions"
+)
+
+// GPU is one NVIDIA card.
+type GPU struct {
+	Bus  string `json:"bus,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Capability is empty if it is not known.
+	Capability versions.Version `json:"compute_capability,omitempty"`
+	// HeldBy is the kernel driver that has the card, such as nvidia, nouveau or vfio-pci.
+	HeldBy string `json:"held_by,omitempty"`
+}
+
+// String returns the card's name, or what is known in its place.
+func (g GPU) String() string { return cmp.Or(g.Name, "the NVIDIA card at "+g.Bus) }
+
+// Graphics is the machine's GPUs and their driver.
+type Graphics struct {
+	GPUs []GPU `json:"gpus"`
+	// Driver is as NVIDIA writes it. Under WSL it is the Windows driver's number.
+	Driver string `json:"driver,omitempty"`
+	WSL    bool   `json:"wsl"`
+	// Jetson is the L4T release, to which driver numbers do not apply.
+	Jetson string `json:"jetson,omitempty"`
+	// Unknown gives the reason for each thing that could not be learnt.
+	Unknown []string `json:"unknown,omitempty"`
+}
+
+// DriverVersion returns the driver in comparable form, or "".
+func (g Graphics) DriverVersion() versions.Version {
+	v, _ := versions.ParseVersion(g.Driver)
+	return v
+}
+
+// Usable lists the cards that NVIDIA's driver has.
+func (g Graphics) Usable() []GPU {
+	return slices.DeleteFunc(slices.Clone(g.GPUs), func(gpu GPU) bool { return gpu.HeldBy != "nvidia" })
+}
+
+// WSLLibraries is where Windows puts its driver's libraries and nvidia-smi.
+const WSLLibraries = "/usr/lib/wsl/lib"
+
+// ReadGraphics learns what /proc and /sys tell, and starts no program.
+func (h Host) ReadGraphics() Graphics {
+	record.Doubt() // These files change with no change to their stamps.
+	g := Graphics{GPUs: []GPU{}}
+	read := func(path string) string {
+		text, err := files.ReadText(path)
+		if err != nil && !files.Absent(err) {
+			g.Unknown = append(g.Unknown, err.Error())
+		}
+		return strings.TrimSpace(text)
+	}
+	g.WSL = strings.Contains(strings.ToLower(read(h.Path("/proc/sys/kernel/osrelease"))), "wsl2")
+	if release := read(h.Path("/etc/nv_tegra_release")); release != "" {
+		g.Jetson = append(strings.Fields(strings.TrimPrefix(release, "#")), "unknown")[0]
+	} else if strings.Contains(strings.ToLower(read(h.Path("/sys/devices/soc0/family"))+read(h.Path("/proc/device-tree/compatible"))), "tegra") {
+		g.Jetson = "unknown"
+	}
+	// The second line of /proc's file is a gcc's version.
+	line, _, _ := strings.Cut(read(h.Path("/proc/driver/nvidia/version")), "\n")
+	if stated := line + " " + read(h.Path("/sys/module/nvidia/version")); g.Jetson == "" && stated != " " {
+		if g.Driver = firstDotted(stated); g.Driver == "" {
+			g.Unknown = append(g.Unknown, fmt.Sprintf("the driver states no version: %.80q", strings.TrimSpace(stated)))
+		}
+	}
+	for _, dir := range files.Glob(h.Path("/sys/bus/pci/devices"), "*") {
+		if read(dir+"/vendor") == "0x10de" && strings.HasPrefix(read(dir+"/class"), "0x03") {
+			_, holder := filepath.Split(files.LinkTarget(dir + "/driver"))
+			g.GPUs = append(g.GPUs, GPU{Bus: filepath.Base(dir), Capability: capabilityOf(read(dir + "/device")), HeldBy: holder})
+		}
+	}
+	for _, dir := range files.Glob(h.Path("/proc/driver/nvidia/gpus"), "*") {
+		_, rest, _ := strings.Cut(read(dir+"/information"), "Model:")
+		name, _, _ := strings.Cut(rest, "\n")
+		g.card(filepath.Base(dir)).Name = strings.TrimSpace(name)
+	}
+	return g
+}
+
+// card returns the GPU at a bus address that NVIDIA's driver has named.
+func (g *Graphics) card(bus string) *GPU {
+	i := slices.IndexFunc(g.GPUs, func(gpu GPU) bool { return strings.HasSuffix(strings.ToLower(bus), gpu.Bus) })
+	if i < 0 {
+		i, g.GPUs = len(g.GPUs), append(g.GPUs, GPU{Bus: strings.ToLower(bus)})
+	}
+	g.GPUs[i].HeldBy = "nvidia"
+	return &g.GPUs[i]
+}
+
+func firstDotted(text string) string {
+	for word := range strings.FieldsSeq(text) {
+		if _, err := versions.ParseVersion(word); err == nil && strings.Contains(word, ".") {
+			return word
+		}
+	}
+	return ""
+}
+
+// capabilityOf goes by the PCI device number. Those of older cards interleave, and give "".
+func capabilityOf(device string) versions.Version {
+	id, _ := strconv.ParseUint(device, 0, 16)
+	switch {
+	case id >= 0x1b00 && id < 0x1d80:
+		return "6.1"
+	case id >= 0x1d80 && id < 0x1e00:
+		return "7.0"
+	}
+	return map[uint64]versions.Version{
+		0x1e: "7.5", 0x1f: "7.5", 0x21: "7.5", 0x20: "8.0", 0x22: "8.6", 0x24: "8.6", 0x25: "8.6", 0x23: "9.0",
+		0x26: "8.9", 0x27: "8.9", 0x28: "8.9", 0x29: "10.0", 0x31: "10.3",
+		0x2b: "12.0", 0x2c: "12.0", 0x2d: "12.0", 0x2f: "12.0", 0x2e: "12.1",
+	}[id>>8]
+}

@@ -1,0 +1,37 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+)
+
+const trialTimeLimit = 5 * time.Minute
+
+// TrialOutput is the name of the program that Build makes.
+const TrialOutput = "trial"
+
+// Build compiles a trial inside dir, and returns what the compiler printed.
+func Build(ctx context.Context, trial *tools.Trial, env shellinit.Environ, activation *tools.Activation, dir string) (string, error) {
+	if err := os.WriteFile(filepath.Join(dir, trial.File), []byte(trial.Source), 0o600); err != nil {
+		return "", err
+	}
+	env = maps.Clone(env)
+	env["TMPDIR"] = "." // /tmp may be small, and nvcc does not quote this path everywhere.
+	program, err := Which(trial.Command, env, activation)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, trialTimeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, append([]string{trial.File, "-o", TrialOutput}, trial.Flags...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env.Pairs(), time.Second
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
