@@ -19,10 +19,8 @@ func TestRealErrors(t *testing.T) {
 	u.hostFile("etc/os-release", "ID=debian\n")
 	home, gcc15 := u.environ("")["CUDA_HOME"], u.environ("gcc@15")["CXX"]
 	check := func(name, script string, want ...string) {
-		t.Run(name, func(t *testing.T) {
-			fresh := *u
-			fresh.T = t
-			testkit.Contains(t, fresh.sh("", "{ "+script+"; } 2>&1 | cuenv explain 2>&1"), want...)
+		u.step(name, func(u *user) {
+			testkit.Contains(u, u.sh("", "{ "+script+"; } 2>&1 | cuenv explain 2>&1"), want...)
 		})
 	}
 
@@ -39,26 +37,26 @@ func TestRealErrors(t *testing.T) {
 	check("linker", "gcc -c empty.c; ld -nostdlib empty.o -lXi -lglut -lGL -lcuda -lshrutil_x86_64",
 		"libxi-dev", "freeglut3-dev", "libgl-dev", "link with -L"+home+"/lib64/stubs", "make -C shared")
 
-	t.Run("Pitfall22", func(t *testing.T) {
+	u.step("Pitfall22", func(u *user) {
 		trees := files.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
 		if len(trees) == 0 {
-			testkit.Missing(t, "CUENV_TEST_GLIBC (see .ci/glibc-headers)")
+			testkit.Missing(u, "CUENV_TEST_GLIBC (see .ci/glibc-headers)")
 		}
 		flags := "-isystem " + trees[0] + " -isystem " + files.Glob(trees[0], "*-linux-gnu")[0] + " -D__CUENV_NOTHROW_2_41="
 		r := u.try("env", "NVCC_APPEND_FLAGS="+flags, "cuenv", "doctor")
-		testkit.Contains(t, r.stdout, "a test kernel does not compile: glibc 2.41 and later")
+		testkit.Contains(u, r.stdout, "a test kernel does not compile: glibc 2.41 and later")
 	})
-	t.Run("Pitfall25", func(t *testing.T) {
+	u.step("Pitfall25", func(u *user) {
 		u.sh("13.2", "cmake -S package -B old")
 		u.diagnosis(0, "", "old/CMakeCache.txt names "+u.store().Dir("cuda", "13.2"), "cmake --fresh")
 	})
 	check("Pitfall25 make", "echo 'all: /gone/lib64/libnvrtc.so' | make -f -", "still names /gone/lib64/libnvrtc.so,")
 
 	testkit.Symlink(t, home+"/lib64/stubs/libcuda.so", u.path("stubs/libcuda.so.1"))
-	t.Run("Pitfall30", func(t *testing.T) {
+	u.step("Pitfall30", func(u *user) {
 		r := u.try("cuenv", "exec", "--", "env", "LD_LIBRARY_PATH="+u.path("stubs"), "cuenv", "doctor")
-		testkit.Contains(t, r.stdout, "holds link stubs", "compiled a test kernel", "the test kernel does not run: a stubs directory")
-		testkit.Contains(t, u.sh("", "nvcc kernel.cu -Xlinker --no-as-needed -lcuda -o d && LD_LIBRARY_PATH=$HOME/stubs cuenv explain d"), "a stub, for linking only")
+		testkit.Contains(u, r.stdout, "holds link stubs", "compiled a test kernel", "the test kernel does not run: a stubs directory")
+		testkit.Contains(u, u.sh("", "nvcc kernel.cu -Xlinker --no-as-needed -lcuda -o d && LD_LIBRARY_PATH=$HOME/stubs cuenv explain d"), "a stub, for linking only")
 	})
 
 	for build, want := range map[string][]string{

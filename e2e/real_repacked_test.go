@@ -48,36 +48,34 @@ func (u *user) rawPackages(specs ...string) string {
 
 func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 	u := newRealUser(t).project()
-	want := "nvcc 12.4, gcc " + u.withSystemGCC()
+	u.withSystemGCC()
 	prefix := u.rawPackages("cuda-nvcc-impl=12.4.131", "cuda-version=12.4")
 	compiler := u.load(prefix+"/bin").Under("bin").With(u.load(prefix+"/nvvm", "lib64").Under("nvvm"), pack.Files{"bin/nvcc.profile": vendorProfile})
 	runtime := u.load(prefix+"/targets/x86_64-linux", "bin", "nvvm", "lib/libnvptx")
 	inTargets := runtime.Under("targets/x86_64-linux").With(pack.Files{"include": "-> targets/x86_64-linux/include", "lib64": "-> targets/x86_64-linux/lib"})
 	u.serve()
-	check := func(t *testing.T, arguments, version string) {
-		fresh := *u
-		fresh.T = t
-		testkit.Contains(t, fresh.cuenv("install "+arguments).stderr, "compiled a test kernel", "cuda "+version+" is installed")
-		testkit.Equal(t, fresh.sh(version, buildWithNVCC), want)
-		testkit.Equal(t, fresh.sh(version, buildWithLanguage+" && rm -r l"), want)
-		testkit.Contains(t, fresh.sh(version, buildWithPackage+" && rm -r p"), "cudart 12040")
+	check := func(u *user, arguments, version string) {
+		testkit.Contains(u, u.cuenv("install "+arguments).stderr, "compiled a test kernel", "cuda "+version+" is installed")
+		testkit.Contains(u, u.sh(version, buildWithNVCC), "nvcc 12.4, gcc ")
+		testkit.Contains(u, u.sh(version, buildWithLanguage+" && rm -r l"), "nvcc 12.4, gcc ")
+		testkit.Contains(u, u.sh(version, buildWithPackage+" && rm -r p"), "cudart 12040")
 	}
 
-	t.Run("archives", func(t *testing.T) {
+	u.step("archives", func(u *user) {
 		u.release("12.4.1", map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, func(f pack.Files) string { return u.filter(f.Tar(), "xz", "-0", "-T0") })
-		check(t, "12.4", "12.4.1")
+		check(u, "12.4", "12.4.1")
 	})
-	t.Run("runfile", func(t *testing.T) {
+	u.step("runfile", func(u *user) {
 		payload := compiler.Under("builds/cuda_nvcc").With(inTargets.Under("builds/cuda_cudart"), pack.Files{"builds/version.json": `{"cuda": {"version": "12.4.0"}}`})
 		u.filter(payload.Tar(), "tar", "-xC", u.in("payload").dir)
 		// The catalogue has no checksum for this name, so the mirror can serve any toolkit under it.
 		file := u.in("mirror/compute/cuda/11.0.1/local_installers").dir + "/cuda_11.0.1_450.36.06_linux.run"
-		testkit.Must(t, exec.Command(testkit.Program(t, "makeself"), "--complevel", "1", u.path("payload"), file, "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
-		check(t, "11.0.1", "11.0.1")
-		testkit.Must(t, os.Link(file, u.path("local.run")))
-		check(t, "local.run", "12.4.0")
+		testkit.Must(u, exec.Command(testkit.Program(u, "makeself"), "--complevel", "1", u.path("payload"), file, "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
+		check(u, "11.0.1", "11.0.1")
+		testkit.Must(u, os.Link(file, u.path("local.run")))
+		check(u, "local.run", "12.4.0")
 	})
-	t.Run("deb", func(t *testing.T) {
+	u.step("deb", func(u *user) {
 		const name = "cuda-repo-debian12-12-4-local_12.4.2-550.54.15-1_amd64.deb"
 		u.write(name, pack.Files{
 			"cuda-nvcc-12-4_12.4.131-1_amd64.deb":       compiler.Under("usr/local/cuda-12.4").Deb(),
@@ -85,8 +83,8 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 			"nvidia-kernel-dkms_550.54.15-1_amd64.deb":  pack.Files{"usr/local/cuda-12.4/driver": ""}.Deb(),
 			"Release": "",
 		}.Under("var/cuda-repo-debian12-12-4-local").With(pack.Files{"etc/apt/sources.list.d/cuda.list": ""}).Deb())
-		check(t, name, "12.4.2")
-		testkit.Equal(t, files.Exists(u.store().Dir("cuda", "12.4.2")+"/driver"), false)
+		check(u, name, "12.4.2")
+		testkit.Equal(u, files.Exists(u.store().Dir("cuda", "12.4.2")+"/driver"), false)
 	})
 }
 

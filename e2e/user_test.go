@@ -84,6 +84,15 @@ func (u *user) in(name string) *user {
 	return &moved
 }
 
+// step runs a part of a test as a subtest, for the same user.
+func (u *user) step(name string, part func(u *user)) {
+	u.Run(name, func(t *testing.T) {
+		same := *u
+		same.T = t
+		part(&same)
+	})
+}
+
 func (u *user) fakeGCC(dir, suffix, version string) {
 	for _, name := range []string{"gcc", "g++"} {
 		testkit.Write(u, filepath.Join(dir, name+suffix), "#!/bin/sh\necho "+version+"\n")
