@@ -98,7 +98,7 @@ func TestNewerSamplesComeFromTheNearestTag(t *testing.T) {
 	u.provide("make")
 	u.stored("12.6.3")
 	u.cuenv("use 12.6")
-	u.refused(1, "samples", "404")
+	u.refused(1, "samples", "v12.6.tar.gz answered 404")
 	u.write("mirror/v12.5.tar.gz", laterSamples("/usr/local/cuda").Under("cuda-samples-12.5").TarGz())
 	testkit.Contains(t, u.cuenv("samples vectorAdd").stderr, "as tag v12.5")
 	testkit.Equal(t, u.in("vectorAdd/0_Simple/vectorAdd").run("make").stdout, "nvcc 12.6.3\n")

@@ -2,6 +2,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,12 +39,14 @@ func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Vers
 // Plan implements source.Source. Not every release has a tag; then the one before it, of the same major version, serves.
 func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
 	var major, minor int
-	_, err := fmt.Sscanf(string(r.Version), "%d.%d", &major, &minor)
+	if _, err := fmt.Sscanf(string(r.Version), "%d.%d", &major, &minor); err != nil {
+		return source.Plan{}, err
+	}
+	var notFound error // for the tag that was asked for
 	const furthest = 10
 	for step := 0; step <= min(minor, furthest); step++ {
 		tag := versions.Version(fmt.Sprintf("%d.%d", major, minor-step))
-		var f download.File
-		f, err = s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz", URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
+		f, err := s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz", URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
 		if err == nil {
 			return source.Plan{Size: f.Size, Licence: "the BSD 3-Clause licence, as tag v" + string(tag),
 				Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
@@ -51,8 +54,9 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 				}}, nil
 		}
 		if !errors.Is(err, download.ErrNotFound) && !s.Client.Offline {
-			break
+			return source.Plan{}, err
 		}
+		notFound = cmp.Or(notFound, err)
 	}
-	return source.Plan{}, err
+	return source.Plan{}, notFound
 }
