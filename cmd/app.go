@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/host"
+	"cuenv/internal/install"
 	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -22,14 +24,17 @@ type app struct {
 	argv0                string
 	env                  shellinit.Environ
 	graphics             *host.Graphics // once probed
-	stdin                io.Reader
-	stdout               io.Writer
-	ui                   *ui.UI
-	yes                  bool
+	// installer is made once, since its sources remember what they have listed.
+	installer func() (install.Installer, error)
+	stdin     io.Reader
+	stdout    io.Writer
+	ui        *ui.UI
+	yes       bool
 }
 
 func (a *app) open() (err error) {
 	a.Workspace, err = workspace.Open(a.env)
+	a.installer = sync.OnceValues(a.newInstaller)
 	return err
 }
 

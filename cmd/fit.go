@@ -45,11 +45,12 @@ func (a *app) latest(ctx context.Context, tool string) (versions.Version, error)
 		return "", err
 	}
 	offers, failures := installer.Offers(ctx, tool)
+	if len(offers) == 0 {
+		return versions.Latest, errors.Join(failures...)
+	}
 	// The sources other than these two hold only old versions.
-	if len(offers) == 0 || !slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name()) {
-		if len(offers) == 0 || len(failures) > 0 {
-			return versions.Latest, errors.Join(failures...)
-		}
+	if len(failures) > 0 && !slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name()) {
+		return "", errors.Join(failures...)
 	}
 	newest := offers[0].Version
 	if tool != tools.CUDA {

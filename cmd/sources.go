@@ -20,7 +20,7 @@ import (
 	"cuenv/internal/tools"
 )
 
-func (a *app) installer() (install.Installer, error) {
+func (a *app) newInstaller() (install.Installer, error) {
 	c := a.Config
 	client := &download.Client{
 		Cache: filepath.Join(c.Cache, "downloads"), Checksums: filepath.Join(c.Root, "checksums"),
@@ -32,7 +32,7 @@ func (a *app) installer() (install.Installer, error) {
 	oldGCC := oldgcc.Source{Mirror: c.GCCMirror, Client: client, Host: a.Host, Support: forge.Support}
 	all := []source.Source{forge, archives, runfiles, oldGCC, github.Source{Mirror: c.SamplesMirror, Client: client}}
 
-	forCUDA := all[:3]
+	forCUDA := []source.Source{forge, archives, runfiles}
 	switch {
 	case c.Source == conda.Name:
 		forCUDA = []source.Source{forge}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cuenv/internal/files"
+	"cuenv/internal/host"
 )
 
 // Mode says whose C library an installed gcc builds against. It names the
@@ -55,15 +56,10 @@ func inTree(path string) string { return "%:getenv(_CUENV_GCC_TREE /" + path + "
 
 var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "*san"}
 
-// systemLibraryDirs covers Debian's layout, Red Hat's and Arch's. Those that a machine lacks are passed over.
-func systemLibraryDirs(multiarch string) []string {
-	return []string{"/usr/lib/" + multiarch + "/", "/lib/" + multiarch + "/", "/usr/lib64/", "/lib64/", "/usr/lib/", "/lib/"}
-}
-
 // StartfileSpec returns lines for the end of gcc's own specs file, the only one that is
 // read early enough for them. gcc looks for these directories inside whichever sysroot is in use.
 func StartfileSpec(multiarch string) string {
-	return "*startfile_prefix_spec:\n" + strings.Join(systemLibraryDirs(multiarch), " ") + "\n\n"
+	return "*startfile_prefix_spec:\n" + strings.Join(host.StandardLibraryDirs(multiarch), " ") + "\n\n"
 }
 
 // WriteDrivers gives the gcc at home its plain names, once for each Mode.
@@ -72,7 +68,7 @@ func WriteDrivers(home string, layout Layout) error {
 	sealedFlags := "--sysroot=" + inScript(layout.Sysroot)
 	link := "*link_libgcc:\n%D -L " + inTree(layout.Libraries)
 	// Where the linker finds the libraries that other libraries need.
-	hostLink := " -rpath-link " + strings.Join(systemLibraryDirs(layout.Multiarch), ":")
+	hostLink := " -rpath-link " + strings.Join(host.StandardLibraryDirs(layout.Multiarch), ":")
 	sealedLink := ""
 	if layout.Binutils == "" {
 		if err := linkRuntime(home, layout.Libraries); err != nil {

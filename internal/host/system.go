@@ -83,10 +83,15 @@ func (h Host) loaderDirs(conf string, depth int) (dirs []string) {
 	return dirs
 }
 
+// StandardLibraryDirs covers Debian's layout, Red Hat's and Arch's. Each ends in a slash, as gcc's prefixes must.
+func StandardLibraryDirs(multiarch string) []string {
+	return []string{"/usr/lib/" + multiarch + "/", "/lib/" + multiarch + "/", "/usr/lib64/", "/lib64/", "/usr/lib/", "/lib/"}
+}
+
 // LibraryDirs lists where the loader looks by itself, in order.
 func (h Host) LibraryDirs() []string {
 	dirs := h.LoaderDirs()
-	for _, dir := range []string{"/usr/lib/" + h.Multiarch(), "/lib/" + h.Multiarch(), "/usr/lib64", "/lib64", "/usr/lib", "/lib"} {
+	for _, dir := range StandardLibraryDirs(h.Multiarch()) {
 		dirs = append(dirs, h.Path(dir))
 	}
 	return dirs

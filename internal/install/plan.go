@@ -65,7 +65,8 @@ func (in Installer) planGap(ctx context.Context, g gap, options versions.Options
 		wanted = *g.exact
 	}
 	// A source that lacks the version, or cannot be reached, gives way to the next.
-	var setbacks, failures []error
+	var setbacks []error
+	failed := false
 	for _, s := range in.Sources(g.Tool) {
 		j, err := in.planFrom(ctx, s, g, wanted, options)
 		switch {
@@ -80,10 +81,10 @@ func (in Installer) planGap(ctx context.Context, g gap, options versions.Options
 		case errors.Is(err, errNoSuchRelease):
 			setbacks = append(setbacks, fmt.Errorf("%s has no %s %s", s.Name(), wanted.Tool, wanted.Version))
 		default:
-			setbacks, failures = append(setbacks, err), append(failures, err)
+			setbacks, failed = append(setbacks, err), true
 		}
 	}
-	if len(failures) > 0 {
+	if failed {
 		return nil, errors.Join(setbacks...)
 	}
 	offers, _ := in.Offers(ctx, g.Tool) // These serve only to suggest others.

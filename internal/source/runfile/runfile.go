@@ -99,10 +99,11 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 		}
 	}
 	if want.Samples {
-		if all.SamplesRoot() == "" {
+		root := all.SamplesRoot()
+		if root == "" {
 			return nil, fmt.Errorf("%s: %w", list[0].Name, all.NothingKnown())
 		}
-		return packages, archive.Move(all.SamplesRoot(), dir)
+		return packages, archive.Move(root, dir)
 	}
 	if err := all.ArrangeToolkit(); err != nil {
 		return nil, fmt.Errorf("%s: %w", list[0].Name, err)
