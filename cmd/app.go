@@ -28,13 +28,14 @@ type app struct {
 	installer func() (install.Installer, error)
 	stdin     io.Reader
 	stdout    io.Writer
+	stderr    io.Writer
 	ui        *ui.UI
 	yes       bool
 }
 
 func (a *app) open() (err error) {
 	a.Workspace, err = workspace.Open(a.env)
-	a.installer = sync.OnceValues(a.newInstaller)
+	a.installer = sync.OnceValues(func() (install.Installer, error) { return a.newInstaller(a.Machine) })
 	return err
 }
 
@@ -53,4 +54,15 @@ func (a *app) run(command func(ctx context.Context, args []string) error) func(*
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
 	return signal.NotifyContext(ctx, append(signals, syscall.SIGTERM)...)
+}
+
+// beginInstall readies a command that installs versions and then relies on them: it can be interrupted, and pruning waits for it.
+func (a *app) beginInstall(ctx context.Context) (_ context.Context, done func(), err error) {
+	installer, err := a.installer()
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, stop := interruptible(ctx)
+	release := installer.Hold(ctx)
+	return ctx, func() { release(); stop() }, nil
 }

@@ -36,6 +36,7 @@ type currentEntry struct {
 	Kind      versions.Kind    `json:"kind,omitempty"`
 	Path      string           `json:"path,omitempty"`
 	PickedFor string           `json:"picked_for,omitempty"`
+	LockedBy  string           `json:"locked_by,omitempty"`
 }
 
 func (a *app) current(asJSON bool) error {
@@ -51,7 +52,10 @@ func (a *app) current(asJSON bool) error {
 			continue
 		}
 		active, _ := activation.Using(choice.Tool)
-		entry := currentEntry{choice.Tool, choice.Version, choice.Origin, choice.SetBy, active.Version, active.Kind, active.Path, active.PickedFor}
+		entry := currentEntry{choice.Tool, choice.Version, choice.Origin, choice.SetBy, active.Version, active.Kind, active.Path, active.PickedFor, ""}
+		if locked := here.LockedVersion(choice.Tool); locked != "" && (active.Version == locked || active.Version == "" && choice.Version != versions.System) {
+			entry.LockedBy = here.LockFile
+		}
 		entries, rows = append(entries, entry), append(rows, a.currentRow(entry))
 	}
 	if asJSON {
@@ -72,6 +76,9 @@ func (a *app) currentRow(e currentEntry) []string {
 		why = "nothing selected"
 	case e.Origin == versions.FromGlobal:
 		why = "the global choice"
+	}
+	if e.LockedBy != "" {
+		why += ", locked"
 	}
 	if e.Version == "" && e.Wanted != versions.System {
 		why += ", not installed"

@@ -27,24 +27,34 @@ func (a *app) machineFit(ctx context.Context) fit.Machine {
 }
 
 // settleLatest turns "latest" into a number, so that a project does not drift.
-func (a *app) settleLatest(ctx context.Context, specs []versions.Spec) (_ []versions.Spec, err error) {
-	for i, spec := range specs {
-		if spec.Version == versions.Latest {
-			if specs[i].Version, err = a.latest(ctx, spec.Tool); err != nil {
-				return nil, err
+func (a *app) settleLatest(ctx context.Context, beneath versions.Selection, specs []versions.Spec) (_ []versions.Spec, err error) {
+	for _, tool := range tools.Names() { // The toolkit first: a library's newest depends on it.
+		for i, spec := range specs {
+			if spec.Tool == tool && spec.Version == versions.Latest {
+				if specs[i].Version, err = a.latest(ctx, tool, a.buildOf(tool, beneath.With(specs...))); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}
 	return specs, nil
 }
 
+// buildOf returns the CUDA that a library has to be built for under a selection, or "" for any.
+func (a *app) buildOf(tool string, s versions.Selection) versions.Version {
+	if !tools.Named(tool).PerCUDA {
+		return ""
+	}
+	return a.BuildFor(s)
+}
+
 // latest returns the newest series that can be had and, for a toolkit, runs best here. Sources count in their order.
-func (a *app) latest(ctx context.Context, tool string) (versions.Version, error) {
+func (a *app) latest(ctx context.Context, tool string, forCUDA versions.Version) (versions.Version, error) {
 	installer, err := a.installer()
 	if err != nil {
 		return "", err
 	}
-	offers, failures := installer.Offers(ctx, tool)
+	offers, failures := installer.Offers(ctx, tool, forCUDA)
 	if len(offers) == 0 {
 		return versions.Latest, errors.Join(failures...)
 	}

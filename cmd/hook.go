@@ -29,7 +29,7 @@ func (a *app) hooked() bool { return a.env[hookedVariable] != "" || a.env[shellV
 
 // hookInputs lists the variables that the outcome depends on. PATH decides which gcc is the system's.
 func hookInputs() []string {
-	inputs := append([]string{"PATH", "CUENV_ROOT"}, host.PythonVariables()...)
+	inputs := append([]string{"PATH", "CUENV_ROOT", "CUENV_SHARED_ROOTS"}, host.PythonVariables()...)
 	for _, name := range tools.Names() {
 		inputs = append(inputs, versions.Spec{Tool: name}.Variable())
 	}
@@ -62,6 +62,7 @@ func (a *app) hook(argv []string) error {
 	}
 	activation := &tools.Activation{Problems: []error{err}}
 	if err == nil {
+		a.NoteProject(here)
 		activation = a.Activate(here)
 	}
 	if activation.Watch != "" && files.Exists(activation.Watch) {

@@ -20,6 +20,7 @@ import (
 
 func (a *app) installCommand() *cobra.Command {
 	var content contentFlags
+	var locked bool
 	c := &cobra.Command{
 		Use:   "install [SPEC... | FILE...]",
 		Short: "Install versions, or all that this project asks for",
@@ -29,21 +30,29 @@ selected here. A SPEC gets cuenv's own copy even if the machine has that version
 Profiles: minimal is the compiler and the runtime; default adds the maths
 libraries, NVRTC and the binary tools; full adds debuggers and profilers.
 
-A FILE is read as an archive and never run: a CUDA runfile or local-repository
-.deb, cudatools, the GPU Computing SDK, AMD's APP SDK, or a tar archive of a gcc.`,
+A FILE is read as an archive and never run: a bundle, a CUDA runfile or
+local-repository .deb, cudatools, the GPU Computing SDK, AMD's APP SDK,
+or a tar archive of a gcc.`,
 		Example: `  cuenv install                      after cloning a project
+  cuenv install --locked             in CI
   cuenv install 12.4 13.0 gcc@11
   cuenv install 12.4 --profile minimal
   cuenv install --with cublas,nvrtc  add to the toolkit in use
   cuenv install ./cuda_5.5.22_linux_64.run`,
 		ValidArgsFunction: orFiles(a.completeSpecs(true)),
-		RunE:              a.run(func(ctx context.Context, args []string) error { return a.install(ctx, args, content) }),
+		RunE:              a.run(func(ctx context.Context, args []string) error { return a.install(ctx, args, content, locked) }),
 	}
 	content.addTo(c)
+	c.Flags().BoolVar(&locked, "locked", false, "install just what cuenv.lock says, and fail if it is missing or out of date")
+	c.MarkFlagsMutuallyExclusive("locked", "profile")
+	c.MarkFlagsMutuallyExclusive("locked", "with")
 	return c
 }
 
-func (a *app) install(ctx context.Context, args []string, flags contentFlags) error {
+func (a *app) install(ctx context.Context, args []string, flags contentFlags, locked bool) error {
+	if locked && len(args) > 0 {
+		return usage(fault.WithHint(errors.New("--locked installs what the lock says"), "leave out %s", args[0]))
+	}
 	if slices.ContainsFunc(args, isFileArgument) {
 		if flags.profile != "" || len(flags.with) > 0 {
 			return usage(fault.WithHint(errors.New("a file is installed whole"), "leave out --profile and --with"))
@@ -60,39 +69,52 @@ func (a *app) install(ctx context.Context, args []string, flags contentFlags) er
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	if specs, err = a.settleLatest(ctx, specs); err != nil {
-		return err
-	}
 	here, err := a.Select()
 	if err != nil {
 		return err
 	}
+	a.NoteProject(here)
+	orders, err := a.installOrders(ctx, here, specs, locked)
+	if err != nil {
+		return err
+	}
 	var trials []error
-	for _, selection := range installRounds(here, specs) {
-		if !slices.ContainsFunc(selection.Choices, func(c versions.Choice) bool { return c.Version != versions.System }) {
+	for _, order := range orders {
+		if len(selectedSpecs(order.Selection)) == 0 {
 			return fault.WithHint(errors.New("there is nothing to install: no version is named or selected here"),
 				"name one, as in `cuenv install 12.4`; `cuenv list --remote` shows them")
 		}
-		if selection, err = withContent(selection, content); err != nil {
+		if order.Selection, err = withContent(order.Selection, content); err != nil {
 			return err
 		}
-		if err := a.checkCompat(ctx, selection, content); err != nil {
+		if err := a.checkCompat(ctx, order.Selection, content); err != nil {
 			return err
 		}
-		outcome, err := a.ensure(ctx, install.Order{Selection: selection, OwnCopies: true})
+		outcome, err := a.ensure(ctx, order)
 		if err != nil {
 			return err
 		}
-		a.reportInstall(selection, outcome)
+		if a.reportChanged(outcome.Outcome); len(outcome.Changed) == 0 {
+			a.ui.Say("already here: %s", outcome.Summary())
+		}
 		trials = append(trials, outcome.Trial)
 	}
 	return errors.Join(trials...)
 }
 
+func selectedSpecs(s versions.Selection) (specs []versions.Spec) {
+	for _, choice := range s.Choices {
+		if choice.Version != versions.System {
+			specs = append(specs, choice.Spec)
+		}
+	}
+	return specs
+}
+
 // isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
 func isFileArgument(arg string) bool {
 	_, err := versions.ParseSpec(arg, tools.Names())
-	return err != nil && (strings.Contains(arg, "/") || files.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz"}, filepath.Ext(arg)))
+	return err != nil && (strings.ContainsAny(arg, `/\`) || files.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz", ".zst", ".bundle"}, filepath.Ext(arg)))
 }
 
 func (a *app) installFiles(ctx context.Context, paths []string) error {
@@ -123,55 +145,77 @@ func (a *app) installFiles(ctx context.Context, paths []string) error {
 
 func (a *app) reportChanged(outcome install.Outcome) {
 	for _, i := range outcome.Changed {
-		a.ui.Say("%s is installed in %s", i, a.tilde(i.Path))
+		a.ui.Say("%s is installed in %s", tools.Label(i), a.tilde(i.Path))
 	}
 }
 
-// installRounds gives each spec a selection of its own, other tools before toolkits,
-// which may then pick them. A version that this project selects is installed as the project wants it.
-func installRounds(here versions.Selection, specs []versions.Spec) []versions.Selection {
+// installOrders gives each spec an order of its own: compilers before toolkits, which may
+// then pick them. A version that this project selects is installed as the project wants it.
+func (a *app) installOrders(ctx context.Context, here versions.Selection, specs []versions.Spec, locked bool) (orders []install.Order, err error) {
 	if len(specs) == 0 {
-		return []versions.Selection{here}
+		order, err := a.checkLock(here, locked)
+		return []install.Order{order}, err
 	}
-	var rounds []versions.Selection
-	for _, tool := range slices.Backward(tools.Names()) {
-		for _, spec := range specs {
-			if spec.Tool != tool {
-				continue
-			}
-			round := versions.Selection{}.With(spec)
-			if tool == tools.CUDA && spec.Version.Matches(here.Choice(tool).Version) {
+	if specs, err = a.settleLatest(ctx, here, specs); err != nil {
+		return nil, err
+	}
+	var compilers, others, libraries []versions.Selection
+	var toolkits []versions.Selection // what a library is to suit
+	for _, spec := range specs {
+		round := versions.Selection{LockFile: here.LockFile, Locked: here.Locked}.With(spec)
+		switch {
+		case spec.Tool == tools.GCC:
+			compilers = append(compilers, round)
+		case spec.Tool == tools.CUDA:
+			if spec.Version.Matches(here.Choice(spec.Tool).Version) {
 				round = here.With(spec)
 			}
-			rounds = append(rounds, round)
+			others, toolkits = append(others, round), append(toolkits, round)
+		case !tools.Named(spec.Tool).PerCUDA:
+			others = append(others, round)
 		}
 	}
-	return rounds
-}
-
-func (a *app) reportInstall(selection versions.Selection, outcome install.Outcome) {
-	a.reportChanged(outcome)
-	if len(outcome.Changed) == 0 {
-		a.ui.Say("already here: %s", a.Activate(selection).Summary())
+	if toolkits == nil {
+		toolkits = []versions.Selection{here}
 	}
+	for _, spec := range specs {
+		for _, toolkit := range toolkits {
+			if tools.Named(spec.Tool).PerCUDA {
+				libraries = append(libraries, toolkit.With(spec))
+			}
+		}
+	}
+	for _, round := range slices.Concat(compilers, others, libraries) {
+		orders = append(orders, install.Order{Selection: round, OwnCopies: true})
+	}
+	return orders, nil
 }
 
-// ensure installs what an order lacks, and gives its commands shims.
-func (a *app) ensure(ctx context.Context, order install.Order) (install.Outcome, error) {
+// ensured is what an order came to, and what its selection now comes to.
+type ensured struct {
+	install.Outcome
+	*tools.Activation
+}
+
+// ensure installs what an order lacks, following its selection's lock, and gives its commands shims.
+func (a *app) ensure(ctx context.Context, order install.Order) (result ensured, err error) {
 	installer, err := a.installer()
-	if err != nil {
-		return install.Outcome{}, err
+	if err == nil && order.Lock == nil {
+		order.Lock, err = a.lockedEntries(order.Selection)
 	}
-	outcome, err := installer.Run(ctx, order)
 	if err != nil {
-		return outcome, err
+		return result, err
 	}
+	if result.Outcome, err = installer.Run(ctx, order); err != nil {
+		return result, err
+	}
+	result.Activation = a.Activate(order.Selection)
 	var chosen []versions.Installation
-	for _, active := range a.Activate(order.Selection).Active {
+	for _, active := range result.Active {
 		if active.PickedFor == "" {
 			chosen = append(chosen, active.Installation)
 		}
 	}
 	a.syncShims(chosen, nil)
-	return outcome, nil
+	return result, nil
 }

@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/fit"
 	"cuenv/internal/receipt"
 	"cuenv/internal/tools"
+	"cuenv/internal/ui"
 	"cuenv/versions"
 )
 
@@ -49,6 +50,7 @@ type localEntry struct {
 	Source     string           `json:"source,omitempty"`
 	Profile    versions.Profile `json:"profile,omitempty"`
 	Components []string         `json:"components,omitempty"`
+	Size       int64            `json:"size,omitempty"`
 }
 
 func (a *app) listLocal(names []string, asJSON bool) error {
@@ -77,12 +79,22 @@ func (a *app) listLocal(names []string, asJSON bool) error {
 		if e.Active {
 			mark = "* "
 		}
+		if e.Shared {
+			kind = "shared"
+		}
+		if e.ForCUDA != "" {
+			kind += ", for cuda " + string(e.ForCUDA)
+		}
+		size := ""
+		if e.Size > 0 {
+			size = ui.Size(e.Size)
+		}
 		if !files.Exists(e.Path) {
 			kind += ", gone"
 		} else if e.Profile != "" {
 			kind += ", " + string(e.Profile)
 		}
-		rows = append(rows, []string{mark + e.Tool, string(e.Version), kind, a.tilde(e.Path)})
+		rows = append(rows, []string{mark + e.Tool, string(e.Version), kind, size, a.tilde(e.Path)})
 	}
 	if len(entries) == 0 || entries[0].Tool != names[0] {
 		a.ui.Say("no %s is here yet; `cuenv list --remote` shows what can be installed", names[0])
@@ -98,6 +110,9 @@ func (a *app) describe(i versions.Installation, active bool) localEntry {
 			a.ui.Warn(err)
 		}
 		entry.Source, entry.Profile, entry.Components = r.Source, r.Profile, r.Components
+		if entry.Size = r.Size; r.Size == 0 {
+			entry.Size = files.Size(i.Path)
+		}
 	}
 	return entry
 }
@@ -146,16 +161,28 @@ func (a *app) remoteVersions(ctx context.Context, tool string) ([]remoteEntry, e
 	if err != nil {
 		return nil, err
 	}
-	offers, failures := installer.Offers(ctx, tool)
+	here, _ := a.Select() // Without it, the builds for every CUDA are listed.
+	forCUDA := a.buildOf(tool, here)
+	if forCUDA != "" {
+		a.ui.Say("these have a build for cuda %s:", forCUDA)
+	}
+	offers, failures := installer.Offers(ctx, tool, forCUDA)
 	if len(offers) == 0 {
 		return nil, errors.Join(failures...)
 	}
 	for _, failure := range failures {
 		a.ui.Warn(failure)
 	}
+	stored, err := a.Stored(versions.Spec{Tool: tool, Version: versions.Latest})
+	if err != nil {
+		return nil, err
+	}
 	var entries []remoteEntry
 	for _, o := range offers {
-		entry := remoteEntry{Tool: tool, Version: o.Version, Source: o.Source.Name(), Installed: files.Exists(a.Store.Dir(tool, o.Version))}
+		installed := slices.ContainsFunc(stored, func(i versions.Installation) bool {
+			return i.Kind == versions.Installed && i.Version == o.Version && (forCUDA == "" || i.ForCUDA == forCUDA)
+		})
+		entry := remoteEntry{Tool: tool, Version: o.Version, Source: o.Source.Name(), Installed: installed}
 		if tool == tools.CUDA {
 			flaw := a.machineFit(ctx).Worst(o.Version)
 			entry.Caveat, entry.CannotRun = flaw.Brief, flaw.Level == fit.Cannot

@@ -21,7 +21,7 @@ const (
 // `exec` and shims replace the process instead of returning.
 func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	env := shellinit.ParseEnviron(environ)
-	a := &app{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, ui: ui.New(stdin, stderr, env.Get)}
+	a := &app{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, stderr: stderr, ui: ui.New(stdin, stderr, env.Get)}
 	var err error
 	switch {
 	case shims.Is(argv[0]):
@@ -29,7 +29,7 @@ func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int
 	case len(argv) > 1 && argv[1] == hookCommand: // Building the command tree would cost every switch.
 		err = a.hook(argv)
 	default:
-		err = a.execute(argv[1:], stderr)
+		err = a.execute(argv[1:])
 	}
 	if err == nil {
 		return 0

@@ -29,9 +29,9 @@ func printJSON[T any](w io.Writer, value T) error {
 }
 
 func printTable(w io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
 	for _, row := range rows {
-		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\v"), "\v"))
 	}
 	return table.Flush()
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,7 @@ func (a *app) root() *cobra.Command {
 		Long: `cuenv installs CUDA toolkits in your home, each with a gcc that it accepts,
 and switches between them as you change directory.
 
-A SPEC is 12.4, cuda@12, gcc@11, latest or system. A bare version means cuda.`,
+A SPEC is 12.4, cuda@12, gcc@11, cudnn@9, latest or system. A bare version means cuda.`,
 		Example: `  cuenv init bash --write     hook into your shell, once
   cuenv use 12.4              install CUDA 12.4 and use it in this project
   cuenv current               see what is in use here, and why
@@ -39,17 +38,18 @@ A SPEC is 12.4, cuda@12, gcc@11, latest or system. A bare version means cuda.`,
 	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "answer yes to every question")
 	root.AddCommand(a.useCommand(), a.installCommand(), a.uninstallCommand(), a.linkCommand(), a.listCommand(),
 		a.currentCommand(), a.whichCommand(), a.execCommand(), a.envCommand(), a.samplesCommand(),
+		a.lockCommand(), a.bundleCommand(), a.matrixCommand(), a.pruneCommand(),
 		a.doctorCommand(), a.explainCommand(), a.initCommand(), a.completionCommand())
 	return root
 }
 
-func (a *app) execute(args []string, stderr io.Writer) error {
+func (a *app) execute(args []string) error {
 	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
-	root.SetErr(stderr)
+	root.SetErr(a.stderr)
 	if a.env[shellVariable] != "" { // The shell evaluates stdout, so help must not go there.
-		root.SetOut(stderr)
+		root.SetOut(a.stderr)
 	}
 	parsed := false
 	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {

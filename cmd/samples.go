@@ -110,7 +110,7 @@ func (a *app) ensureSamples(ctx context.Context) (*tools.Activation, string, err
 	if _, err := a.ensure(ctx, install.Order{Selection: versions.Selection{}.With(spec)}); err != nil {
 		return nil, "", err
 	}
-	sdk, err := a.Require(versions.Choice{Spec: spec})
+	sdk, err := a.Require(versions.Selection{}.With(spec), spec.Tool)
 	return activation, sdk.Path, err
 }
 

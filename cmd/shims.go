@@ -47,7 +47,7 @@ func (a *app) syncShims(inUse, removed []versions.Installation) {
 func (a *app) writeShims(inUse, removed []versions.Installation) error {
 	var commands, drop []string
 	for _, tool := range tools.All() {
-		stored, err := a.Store.List(tool.Name, versions.Latest)
+		stored, err := a.Stored(versions.Spec{Tool: tool.Name, Version: versions.Latest})
 		if err != nil {
 			return err
 		}

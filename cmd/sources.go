@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"cuenv/internal/bundle"
 	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/host"
 	"cuenv/internal/install"
 	"cuenv/internal/source"
 	"cuenv/internal/source/conda"
@@ -18,18 +20,34 @@ import (
 	"cuenv/internal/source/redist"
 	"cuenv/internal/source/runfile"
 	"cuenv/internal/tools"
+	"cuenv/versions"
 )
 
-func (a *app) newInstaller() (install.Installer, error) {
+// installerFor returns the installer for a platform. For another than this machine's it can only plan.
+func (a *app) installerFor(platform string) (installer install.Installer, known bool, err error) {
+	if platform == a.Host.Platform() {
+		installer, err = a.installer()
+		return installer, true, err
+	}
+	for _, h := range host.Others() {
+		if h.Platform() == platform {
+			installer, err = a.newInstaller(&tools.Machine{Host: h, Store: versions.Store{Root: h.Root}, Prober: a.Prober})
+			return installer, true, err
+		}
+	}
+	return installer, false, nil
+}
+
+func (a *app) newInstaller(m *tools.Machine) (install.Installer, error) {
 	c := a.Config
 	client := &download.Client{
 		Cache: filepath.Join(c.Cache, "downloads"), Checksums: filepath.Join(c.Root, "checksums"),
 		Offline: c.Offline, UI: a.ui, Pause: 200 * time.Millisecond, Patience: time.Minute,
 	}
-	forge := conda.New(c, a.Host, a.Env, client)
-	archives := &redist.Source{Mirror: c.NVIDIAMirror, Client: client, Host: a.Host}
-	runfiles := runfile.Source{Mirror: c.NVIDIAMirror, Client: client, Host: a.Host}
-	oldGCC := oldgcc.Source{Mirror: c.GCCMirror, Client: client, Host: a.Host, Support: forge.Support}
+	forge := conda.New(c, m.Host, a.Env, client)
+	archives := &redist.Source{Mirror: c.NVIDIAMirror, Client: client, Host: m.Host}
+	runfiles := runfile.Source{Mirror: c.NVIDIAMirror, Client: client, Host: m.Host}
+	oldGCC := oldgcc.Source{Mirror: c.GCCMirror, Client: client, Host: m.Host, Support: forge.Support}
 	all := []source.Source{forge, archives, runfiles, oldGCC, github.Source{Mirror: c.SamplesMirror, Client: client}}
 
 	forCUDA := []source.Source{forge, archives, runfiles}
@@ -44,10 +62,15 @@ func (a *app) newInstaller() (install.Installer, error) {
 		forCUDA = []source.Source{archives, forge, runfiles}
 	}
 	return install.Installer{
-		Machine: a.Machine, UI: a.ui, Accept: a.acceptTerms,
-		Import: runfile.Importer{Host: a.Host, UI: a.ui, GCC: oldGCC}.Import,
+		Machine: m, UI: a.ui, Accept: a.acceptTerms,
+		Import: func(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
+			if bundle.Is(path) {
+				return bundle.Importer{Platform: m.Host.Platform(), UI: a.ui}.Import(ctx, path, dir)
+			}
+			return runfile.Importer{Host: m.Host, UI: a.ui, GCC: oldGCC}.Import(ctx, path, dir)
+		},
 		Sources: func(tool string) []source.Source {
-			if tool == tools.CUDA {
+			if tool == tools.CUDA || tool == tools.CuDNN {
 				return forCUDA
 			}
 			return all

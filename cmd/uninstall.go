@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -32,12 +34,14 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 	}
 	var doomed []versions.Installation
 	for _, spec := range specs { // All are checked first, so that a typo removes nothing.
-		i, err := a.removable(spec)
+		builds, err := a.removable(spec)
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(doomed, i) {
-			doomed = append(doomed, i)
+		for _, i := range builds {
+			if !slices.Contains(doomed, i) {
+				doomed = append(doomed, i)
+			}
 		}
 	}
 	if !a.confirmRemoval(ctx, doomed) {
@@ -55,42 +59,57 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 		if i.Kind == versions.Linked {
 			a.ui.Say("forgot %s; %s is untouched", i, a.tilde(i.Path))
 		} else {
-			a.ui.Say("removed %s", i)
+			a.ui.Say("removed %s", tools.Label(i))
 		}
 	}
 	return nil
 }
 
-// removable returns the one stored version that spec names.
-func (a *app) removable(spec versions.Spec) (versions.Installation, error) {
-	matches, err := a.Stored(spec)
+// removable returns the one stored version that spec names: each of its builds, or else its link.
+func (a *app) removable(spec versions.Spec) ([]versions.Installation, error) {
+	matches, err := a.Store.List(spec.Tool, spec.Version)
 	if err != nil {
-		return versions.Installation{}, err
+		return nil, err
 	}
 	var names []string
 	for _, i := range matches {
-		if i.Version == spec.Version || len(matches) == 1 {
-			return i, nil
-		}
 		names = append(names, string(i.Version))
 	}
-	if len(matches) > 1 {
-		return versions.Installation{}, fault.WithHint(fmt.Errorf("%s %s matches %s", spec.Tool, spec.Version, strings.Join(names, " and ")), "name one of them in full")
+	names = slices.Compact(names)
+	for _, i := range matches {
+		if i.Version == spec.Version || len(names) == 1 {
+			return slices.DeleteFunc(matches, func(other versions.Installation) bool { return other.Version != i.Version || other.Kind != i.Kind }), nil
+		}
 	}
-	if found := a.Discovered(spec); len(found) > 0 {
-		return versions.Installation{}, fault.WithHint(fmt.Errorf("%s at %s is not cuenv's to remove", found[0], found[0].Path), "remove it the way that it was installed")
+	if len(names) > 1 {
+		return nil, fault.WithHint(fmt.Errorf("%s %s matches %s", spec.Tool, spec.Version, strings.Join(names, " and ")), "name one of them in full")
 	}
-	return versions.Installation{}, fault.WithHint(fmt.Errorf("%s %s is not installed", spec.Tool, spec.Version), "`cuenv list` shows what is")
+	switch found, _ := a.All(spec); {
+	case len(found) == 0:
+		return nil, fault.WithHint(fmt.Errorf("%s %s is not installed", spec.Tool, spec.Version), "`cuenv list` shows what is")
+	case found[0].Shared:
+		return nil, fault.WithHint(fmt.Errorf("%s at %s belongs to a shared store", found[0], found[0].Path), "ask its owner, or take it out of CUENV_SHARED_ROOTS")
+	default:
+		return nil, fault.WithHint(fmt.Errorf("%s at %s is not cuenv's to remove", found[0], found[0].Path), "remove it the way that it was installed")
+	}
 }
 
-// confirmRemoval asks before deleting what is in use here.
+// confirmRemoval says which known projects use what is doomed, and asks before deleting what is in use.
 func (a *app) confirmRemoval(ctx context.Context, doomed []versions.Installation) bool {
-	here, err := a.Select()
-	if a.yes || err != nil {
-		return true
-	}
-	for _, active := range a.Activate(here).Active {
-		if active.Kind == versions.Installed && slices.Contains(doomed, active.Installation) && !a.ui.Ask(ctx, active.String()+" is in use here. Remove it?", true) {
+	uses, _ := a.Uses() // A project that cannot be read is no reason to keep quiet about the others.
+	for _, i := range doomed {
+		question := ""
+		if uses.Selected[i.Path] {
+			question = tools.Label(i) + " is in use here. Remove it?"
+		}
+		if projects := uses.Projects[i.Path]; len(projects) > 0 {
+			for n, project := range projects {
+				projects[n] = a.tilde(project)
+			}
+			a.ui.Warn(fmt.Errorf("%s is used by:\n  %s", tools.Label(i), strings.Join(projects, "\n  ")))
+			question = cmp.Or(question, "Remove it?")
+		}
+		if question != "" && i.Kind == versions.Installed && !a.yes && !a.ui.Ask(ctx, question, true) {
 			return false
 		}
 	}

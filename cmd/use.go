@@ -76,16 +76,19 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 		return fault.WithHint(errors.New("--shell needs the shell hook, which is not loaded"),
 			"see `cuenv init --help`, or run: eval \"$(cuenv env %s)\"", strings.Join(args, " "))
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	if specs, err = a.settleLatest(ctx, specs); err != nil {
+	ctx, done, err := a.beginInstall(ctx)
+	if err != nil {
 		return err
 	}
+	defer done()
 	selection, err := a.scopeOf(o)
 	if err != nil {
 		return err
 	}
-	if selection, err = withContent(selection.With(specs...), content); err != nil {
+	if specs, err = a.settleLatest(ctx, selection, specs); err != nil {
+		return err
+	}
+	if selection, err = withContent(a.Narrow(selection.With(specs...)), content); err != nil {
 		return err
 	}
 	if err := a.checkCompat(ctx, selection, content); err != nil {
@@ -99,13 +102,15 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if err != nil {
 		return err
 	}
-	activation := a.Activate(selection)
-	a.reportUse(activation, specs, places)
-	a.warnIfUnfit(ctx, activation)
+	a.reportUse(outcome.Activation, specs, places)
+	a.warnIfUnfit(ctx, outcome.Activation)
 	if !o.shell {
 		a.warnIfOverridden(specs)
 	}
-	return outcome.Trial
+	if !o.shell && !o.global {
+		err = a.keepLockCurrent(ctx)
+	}
+	return errors.Join(outcome.Trial, err)
 }
 
 // scopeOf returns the selection that a choice joins: what is in force beneath it, not above it.
@@ -132,6 +137,7 @@ func (a *app) record(specs []versions.Spec, content versions.Options, o useOptio
 		return slices.Repeat([]string{"wherever no project says otherwise"}, len(specs)), a.Store.Touch()
 	}
 	dir := versions.ProjectDir(a.Dir, a.Config.Home)
+	a.NoteProject(versions.Selection{Project: dir})
 	places, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, content)
 	for i, file := range places {
 		places[i] = fmt.Sprintf("in %s (%s)", a.tilde(dir), filepath.Base(file))

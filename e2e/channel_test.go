@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -62,8 +63,9 @@ func (u *user) newChannel() *channel {
 	c := &channel{files: map[string][]byte{}}
 	index := map[string]packageRecord{}
 	add := func(name, version string, contents map[string]string, depends ...string) {
-		r := packageRecord{Name: name, Version: version, Build: "0", Subdir: "noarch", Depends: append([]string{}, depends...)}
-		stem := name + "-" + version + "-0"
+		version, build, _ := strings.Cut(version, "=")
+		r := packageRecord{Name: name, Version: version, Build: cmp.Or(build, "0"), Subdir: "noarch", Depends: append([]string{}, depends...)}
+		stem := name + "-" + version + "-" + r.Build
 		data := u.condaPackage(stem, r, contents)
 		r.SHA256, r.Size = fmt.Sprintf("%x", sha256.Sum256(data)), len(data)
 		c.files[stem+".conda"], index[stem+".conda"] = data, r
@@ -92,10 +94,19 @@ func (u *user) newChannel() *channel {
 		add("cuda-cudart-dev", part, nil, tie, "cuda-cudart")
 		add("libcurand-dev", part, map[string]string{"targets/x86_64-linux/include/curand.h": part}, tie)
 		add("libcublas-dev", part, map[string]string{"targets/x86_64-linux/include/cublas_v2.h": part}, tie)
+		add("cuda-nvrtc-dev", part, map[string]string{"targets/x86_64-linux/include/nvrtc.h": strings.Repeat("the same in each release\n", 100)}, tie)
 		add("cuda-gdb", part, map[string]string{"bin/cuda-gdb": "#!/bin/sh\n"}, tie)
 		add("cuda-compat", string(release), map[string]string{"cuda-compat/libcuda.so.1": "", "cuda-compat/libcuda.so.580.95.05": ""})
 		add("cuda-compiler", string(release), nil, "cuda-nvcc "+part+".*")
 		add("cuda-libraries-dev", string(release), nil, "libcurand-dev "+part+".*")
+	}
+	add("libcublas", "1", map[string]string{"lib/libcublas.so.1": ""})
+	for _, build := range []string{"8.9.7.29=12", "9.10.2.21=12", "9.14.0.64=12", "9.14.0.64=13"} {
+		_, cuda, _ := strings.Cut(build, "=")
+		tie := "cuda-version >=" + cuda + ",<" + cuda + ".99"
+		add("libcudnn", build, map[string]string{"lib/libcudnn.so": build, "lib/pkgconfig/cudnn.pc": ""}, tie, "libcublas")
+		add("libcudnn-dev", build, map[string]string{"include/cudnn.h": build}, tie, "libcudnn "+strings.Replace(build, "=", " ", 1))
+		add("cudnn", build, nil, tie, "libcudnn-dev "+strings.Replace(build, "=", " ", 1))
 	}
 	repodata, err := json.Marshal(map[string]map[string]packageRecord{"packages.conda": index})
 	testkit.Must(u, err)

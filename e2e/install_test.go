@@ -35,7 +35,7 @@ func TestUseInstallsAnOrdinaryHomeAndLeavesNoTrace(t *testing.T) {
 	testkit.Equal(t, u.names(home+"/bin"), "nvcc nvcc.profile nvcc.real")
 	testkit.Equal(t, u.names(home+"/lib"), "libhelper.so.1")
 	testkit.Equal(t, u.names(home+"/lib64"), "libcudart.so.12")
-	testkit.Equal(t, u.names(home+"/include"), "crt cublas_v2.h cuda_runtime_api.h curand.h")
+	testkit.Equal(t, u.names(home+"/include"), "crt cublas_v2.h cuda_runtime_api.h curand.h nvrtc.h")
 	testkit.Lacks(t, testkit.Read(t, home+"/.cuenv/packages.json"), "http")
 	testkit.Equal(t, u.names(u.home), ".cache .conda .condarc .local bin p")
 	testkit.Equal(t, testkit.Read(t, u.path(".conda/environments.txt")), "/mine\n")

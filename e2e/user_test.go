@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +32,8 @@ type user struct {
 	*testing.T
 	home, dir string
 	env       shellinit.Environ
+	// prefix, if set, is a command that runs each of the user's.
+	prefix []string
 }
 
 func newUser(t *testing.T) *user {
@@ -83,6 +86,30 @@ func (u *user) in(name string) *user {
 	testkit.Must(u, os.MkdirAll(moved.dir, 0o755))
 	return &moved
 }
+
+// unprivileged makes the user one who owns nothing, and so can write neither the home nor any store.
+func (u *user) unprivileged() *user {
+	u.Helper()
+	if os.Geteuid() != 0 {
+		testkit.Missing(u, "root, for changing to another user,")
+	}
+	for _, dir := range []string{suiteDir, filepath.Dir(u.home), filepath.Dir(filepath.Dir(u.home))} {
+		testkit.Must(u, os.Chmod(dir, 0o755))
+	}
+	u.env["TMPDIR"] = u.in("../tmp").dir
+	testkit.Must(u, os.Chmod(u.env["TMPDIR"], 0o777))
+	u.prefix = []string{testkit.Program(u, "setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups"}
+	return u
+}
+
+// unplugged gives the user's programs no network at all, not even loopback.
+func (u *user) unplugged() *user {
+	u.prefix = []string{testkit.Program(u, "unshare"), "--map-root-user", "--net"}
+	return u
+}
+
+// read returns a file of the home.
+func (u *user) read(name string) string { return testkit.Read(u, u.path(name)) }
 
 // step runs a part of a test as a subtest, for the same user.
 func (u *user) step(name string, part func(u *user)) {
@@ -142,7 +169,8 @@ func (u *user) command(program string, args ...string) *exec.Cmd {
 	u.Helper()
 	ctx, cancel := context.WithTimeout(u.Context(), patience)
 	u.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{program}, args...)...) // env searches the user's PATH.
+	argv := slices.Concat(u.prefix, []string{"/usr/bin/env", program}, args) // env searches the user's PATH.
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = u.dir, append(u.env.Pairs(), "PWD="+u.dir), time.Second
 	return cmd
 }
@@ -200,7 +228,7 @@ func (u *user) environ(specs string) shellinit.Environ {
 func (u *user) tree(dir string) string {
 	var b strings.Builder
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // An absent dir is an empty tree.
-		if err == nil && !entry.IsDir() && entry.Name() != "install.lock" {
+		if err == nil && !entry.IsDir() && !slices.Contains([]string{"install.lock", "prune.lock"}, entry.Name()) && filepath.Base(filepath.Dir(path)) != "projects" {
 			info, _ := entry.Info()
 			fmt.Fprintln(&b, path, info.Size(), info.ModTime())
 		}

@@ -164,6 +164,8 @@ func (u *user) fakeRelease(label versions.Version) {
 	u.release(string(label), map[string]pack.Files{
 		"cuda_nvcc":      {"bin/nvcc": toolkitFiles(label, "")["bin/nvcc"], "include/crt/host_config.h": toolkitFiles(label, "13")["include/crt/host_config.h"]},
 		"cuda_cudart":    {"lib/libcudart.so": "-> libcudart.so.1", "lib/libcudart.so.1": "", "pkg-config/cudart.pc": "cudaroot=/usr/local/cuda\n"},
+		"libcublas":      {"include/cublas_v2.h": ""},
+		"cuda_nvrtc":     {"include/nvrtc.h": ""},
 		"libcusparse":    {"include/cusparse.h": "", "lib/libcusparse.so": ""},
 		"libnvjitlink":   {"lib/libnvJitLink.so": ""},
 		"nsight_compute": {"nsight-compute/2024.1/ncu": "#!/bin/sh\necho ncu\n"},

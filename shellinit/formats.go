@@ -1,6 +1,7 @@
 package shellinit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -18,7 +19,7 @@ func formats() []format {
 	for _, s := range shells() {
 		list = append(list, format{s.name, s.Script})
 	}
-	return append(list, format{"json", printJSON}, format{"dotenv", printDotenv})
+	return append(list, format{"json", printJSON}, format{"dotenv", printDotenv}, format{"github", printGitHub}, format{"modulefile", printModulefile})
 }
 
 // FormatNames lists the ways in which updates can be printed.
@@ -67,6 +68,24 @@ func printDotenv(updates []Update) string {
 			value = "'" + value + "'"
 		}
 		fmt.Fprintf(&b, "%s=%s\n", u.Name, value)
+	}
+	return b.String()
+}
+
+// printGitHub writes lines for $GITHUB_ENV, which cannot remove a variable and so empties it.
+func printGitHub(updates []Update) string {
+	var b strings.Builder
+	for _, u := range updates {
+		value := *cmp.Or(u.Value, new(""))
+		if !strings.ContainsAny(value, "\r\n") {
+			fmt.Fprintf(&b, "%s=%s\n", u.Name, value)
+			continue
+		}
+		end := "END"
+		for strings.Contains(value, end) {
+			end += "_"
+		}
+		fmt.Fprintf(&b, "%s<<%s\n%s\n%s\n", u.Name, end, value, end)
 	}
 	return b.String()
 }

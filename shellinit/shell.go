@@ -87,5 +87,6 @@ func (s Shell) Init(h Hook) string {
 		"@INPUTS@", strings.Join(inputs, "|"),
 		"@PROJECT_FILE@", versions.ProjectFile,
 		"@VERSION_FILE@", versions.VersionFile,
+		"@LOCK_FILE@", versions.LockFile,
 	).Replace(s.hookScript)
 }

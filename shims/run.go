@@ -21,7 +21,7 @@ import (
 
 // Is reports whether a process with this argv[0] was started as a shim.
 func Is(argv0 string) bool {
-	_, ok := tools.Providing(filepath.Base(argv0))
+	_, ok := tools.Providing(filepath.Base(argv0), versions.Selection{})
 	return ok
 }
 
@@ -29,7 +29,16 @@ func Is(argv0 string) bool {
 // working directory. It returns only on failure.
 func Run(argv []string, env shellinit.Environ) error {
 	command, args := filepath.Base(argv[0]), argv[1:]
-	tool, ok := tools.Providing(command)
+	recording := record.Start(argv, env.Pairs())
+	w, err := workspace.Open(env)
+	if err != nil {
+		return err
+	}
+	selection, err := w.Select()
+	if err != nil {
+		return err
+	}
+	tool, ok := tools.Providing(command, selection)
 	if !ok {
 		return fmt.Errorf("%s is not a command that cuenv has a shim for", command)
 	}
@@ -37,15 +46,7 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
-	recording := record.Start(argv, env.Pairs())
-	w, err := workspace.Open(env)
-	if err != nil {
-		return err
-	}
-	selection, err := w.Select(specs...)
-	if err != nil {
-		return err
-	}
+	selection = selection.With(specs...)
 	var t target
 	if selection.Choice(tool.Name).Version == versions.System {
 		t, err = passOn(command, w, specs)

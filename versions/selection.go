@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,11 @@ type Choice struct {
 type Selection struct {
 	Choices []Choice // one for each tool
 	Options
+	// Project is the nearest directory with a project file, or "".
+	Project string
+	// LockFile is the nearest lock beside a project file, or "". Locked holds its versions for the Selector's platform.
+	LockFile string
+	Locked   []Spec
 }
 
 // Selector decides what is wanted in a directory.
@@ -38,6 +44,7 @@ type Selector struct {
 	Tools      []string
 	Getenv     func(name string) string // nil ignores the override variables
 	GlobalFile string
+	Platform   string // such as linux-x86_64; "" ignores locks
 }
 
 // Select gives each tool the first choice among its variable, the project files
@@ -52,14 +59,33 @@ func (s Selector) Select(dir string) (Selection, error) {
 		selection.Choices[i] = choice
 	}
 	for _, dir := range ancestors(dir) {
-		for _, name := range []string{ProjectFile, VersionFile} {
-			if err := selection.inheritFile(filepath.Join(dir, name), FromProject, s.Tools); err != nil {
-				return Selection{}, err
-			}
+		if err := s.enter(&selection, dir); err != nil {
+			return Selection{}, err
 		}
 	}
-	err := selection.inheritFile(s.GlobalFile, FromGlobal, s.Tools)
+	_, err := selection.inheritFile(s.GlobalFile, FromGlobal, s.Tools)
 	return selection, err
+}
+
+// enter adds what the files in one directory say.
+func (s Selector) enter(selection *Selection, dir string) (err error) {
+	isProject := false
+	for _, name := range []string{ProjectFile, VersionFile} {
+		exists, err := selection.inheritFile(filepath.Join(dir, name), FromProject, s.Tools)
+		if err != nil {
+			return err
+		}
+		isProject = isProject || exists
+	}
+	if !isProject {
+		return nil
+	}
+	selection.Project = cmp.Or(selection.Project, dir)
+	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && files.Exists(lock) {
+		selection.LockFile = lock
+		selection.Locked, err = readLocked(lock, s.Platform, s.Tools)
+	}
+	return err
 }
 
 func (s Selector) override(tool string) (Choice, error) {
@@ -74,10 +100,10 @@ func (s Selector) override(tool string) (Choice, error) {
 	return Choice{Spec: spec, Origin: FromVariable, SetBy: spec.Variable()}, nil
 }
 
-func (s *Selection) inheritFile(path string, origin Origin, tools []string) error {
+func (s *Selection) inheritFile(path string, origin Origin, tools []string) (exists bool, err error) {
 	p, err := readProject(path, tools)
 	if err != nil {
-		return err
+		return false, err
 	}
 	for i, choice := range s.Choices {
 		if version, named := p.versions[choice.Tool]; named && choice.Origin == FromSystem {
@@ -85,7 +111,7 @@ func (s *Selection) inheritFile(path string, origin Origin, tools []string) erro
 		}
 	}
 	s.inherit(p.Options)
-	return nil
+	return p.exists, nil
 }
 
 // Choice returns what is wanted for tool.
@@ -109,7 +135,8 @@ func (s Selection) With(specs ...Spec) Selection {
 			choices = append(choices, choice)
 		}
 	}
-	return Selection{Choices: choices, Options: s.Options}
+	s.Choices = choices
+	return s
 }
 
 // ancestors lists dir and the directories above it. Links are resolved first,

@@ -13,7 +13,7 @@ import (
 // Kind says how an installation came to be known.
 type Kind string
 
-// Only an Installed tree is cuenv's to change or delete.
+// Only an Installed tree that is not Shared is cuenv's to change or delete.
 const (
 	Installed Kind = "installed"
 	Linked    Kind = "linked"
@@ -26,6 +26,10 @@ type Installation struct {
 	Version Version `json:"version"`
 	Kind    Kind    `json:"kind"`
 	Path    string  `json:"path"`
+	// ForCUDA is set for a library that has a build for each CUDA, such as "12".
+	ForCUDA Version `json:"for_cuda,omitempty"`
+	// Shared says that it lies in a read-only store of someone else's.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // String returns a name such as "cuda 12.4.1".
@@ -37,6 +41,17 @@ type Store struct{ Root string }
 // Dir returns where a version is, or would be, installed.
 func (s Store) Dir(tool string, version Version) string {
 	return filepath.Join(s.Root, "versions", tool, string(version))
+}
+
+// buildMark joins a version to the CUDA that it was built for, in a directory's name.
+const buildMark = "-cuda"
+
+// DirOf is Dir for a version that may have several builds.
+func (s Store) DirOf(i Installation) string {
+	if i.ForCUDA == "" {
+		return s.Dir(i.Tool, i.Version)
+	}
+	return s.Dir(i.Tool, i.Version) + buildMark + string(i.ForCUDA)
 }
 
 // GlobalFile returns the file of the global choice, which has the form of a project file.
@@ -80,11 +95,13 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 		return nil, err
 	}
 	var list []Installation
-	for _, version := range installed {
-		list = append(list, Installation{Tool: tool, Version: version, Kind: Installed, Path: s.Dir(tool, version)})
+	for _, i := range installed {
+		i.Tool, i.Kind = tool, Installed
+		i.Path = s.DirOf(i)
+		list = append(list, i)
 	}
-	for _, version := range linked {
-		link, err := s.readLink(tool, version)
+	for _, i := range linked {
+		link, err := s.readLink(tool, i.Version)
 		if err != nil {
 			return nil, err
 		}
@@ -94,21 +111,24 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 	return list, nil
 }
 
-// matchingNames lists the versions that name entries of dir, passing over strays.
-func matchingNames(dir, suffix string, prefix Version) ([]Version, error) {
+// matchingNames lists the versions and builds that name entries of dir, passing over strays.
+func matchingNames(dir, suffix string, prefix Version) ([]Installation, error) {
 	entries, err := files.ReadDir(dir)
 	if err != nil && !files.Absent(err) {
 		return nil, err
 	}
-	var matches []Version
+	var matches []Installation
 	for _, entry := range entries {
 		name, hasSuffix := strings.CutSuffix(entry.Name(), suffix)
-		if !hasSuffix || !Version(name).Matches(prefix) {
-			continue
-		}
-		if v, err := ParseVersion(name); err == nil && string(v) == name && v != System && v != Latest {
-			matches = append(matches, v)
+		version, build, hasBuild := strings.Cut(name, buildMark)
+		if hasSuffix && Version(version).Matches(prefix) && isExact(version) && (!hasBuild || isExact(build)) {
+			matches = append(matches, Installation{Version: Version(version), ForCUDA: Version(build)})
 		}
 	}
 	return matches, nil
+}
+
+func isExact(text string) bool {
+	v, err := ParseVersion(text)
+	return err == nil && string(v) == text && v != System && v != Latest
 }

@@ -67,6 +67,9 @@ func (e Entry) IsInstaller() bool {
 
 const sniffSize = 512
 
+// ZstdMagic is how a zstd stream begins.
+const ZstdMagic = "\x28\xb5\x2f\xfd"
+
 func walk(r *bufio.Reader, depth int, visit Visit) error {
 	if depth > maxDepth {
 		return fault.WithHint(fmt.Errorf("its archives are nested more than %d deep", maxDepth), "unpack the outer ones yourself")
@@ -129,7 +132,7 @@ func decompress(r *bufio.Reader) (io.ReadCloser, error) {
 	case strings.HasPrefix(head, "\xfd7zXZ"):
 		plain, err := xz.NewReader(r, 0)
 		return io.NopCloser(plain), err
-	case strings.HasPrefix(head, "\x28\xb5\x2f\xfd"):
+	case strings.HasPrefix(head, ZstdMagic):
 		plain, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err != nil {
 			return nil, err

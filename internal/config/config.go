@@ -24,6 +24,7 @@ const NVIDIAServer = "https://developer.download.nvidia.com"
 type Config struct {
 	Home             string
 	Root             string
+	SharedRoots      []string
 	Cache            string
 	ShimDir          string
 	HostRoot         string
@@ -44,6 +45,7 @@ type setting struct {
 func (c *Config) settings() []setting {
 	return []setting{
 		{"root", c.path(&c.Root)},
+		{"shared_roots", c.paths(&c.SharedRoots)},
 		{"cache", c.path(&c.Cache)},
 		{"shim_dir", c.path(&c.ShimDir)},
 		{"host_root", c.path(&c.HostRoot)},
@@ -96,6 +98,9 @@ func (c *Config) readFile(path string) error {
 		for _, s := range c.settings() {
 			if s.key == e.Key {
 				value, err := e.Text()
+				if list, listErr := e.List(); listErr == nil && s.key == "shared_roots" {
+					value, err = strings.Join(list, string(filepath.ListSeparator)), nil
+				}
 				if err != nil {
 					return err
 				}
@@ -119,6 +124,22 @@ func (c *Config) path(field *string) func(string) error {
 			return fault.WithHint(fmt.Errorf("%q holds %q, which PATH cannot carry", value, filepath.ListSeparator), "choose another directory")
 		}
 		*field = filepath.Clean(value)
+		return nil
+	}
+}
+
+func (c *Config) paths(field *[]string) func(string) error {
+	return func(value string) error {
+		*field = nil
+		for _, entry := range filepath.SplitList(value) {
+			if entry = strings.TrimSpace(entry); entry == "" {
+				continue
+			}
+			if err := c.path(&entry)(entry); err != nil {
+				return err
+			}
+			*field = append(*field, entry)
+		}
 		return nil
 	}
 }

@@ -28,6 +28,9 @@ func IsChecksum(text string) bool {
 	return err == nil && (len(sum) == md5.Size || len(sum) == sha256.Size)
 }
 
+// IsSHA256 reports whether text is a checksum of that kind.
+func IsSHA256(text string) bool { return len(text) == 2*sha256.Size && IsChecksum(text) }
+
 func (c *Client) cached(f File) string { return filepath.Join(c.Cache, "files", f.Checksum) }
 
 const checksumFormat = 1

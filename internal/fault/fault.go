@@ -20,6 +20,14 @@ func WithHint(err error, format string, args ...any) error {
 	return &hinted{error: err, hint: fmt.Sprintf(format, args...)}
 }
 
+// OrHint attaches a hint to an error that has none. It passes nil through.
+func OrHint(err error, format string, args ...any) error {
+	if err == nil || Hint(err) != "" {
+		return err
+	}
+	return WithHint(err, format, args...)
+}
+
 // Hint returns the outermost hint in err's chain, or "".
 func Hint(err error) string {
 	var h interface{ Hint() string }

@@ -18,27 +18,35 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxText is the size past which a project or settings file is refused.
-const MaxText = 64 << 10
+// The sizes past which a project or settings file, and a lock or an editor's file, are refused.
+const (
+	MaxText     = 64 << 10
+	maxLongText = 1 << 20
+)
 
 // ReadText reads a small file that a person wrote, honouring a byte order mark.
 // Anything but a regular file counts as absent: opening a FIFO would hang the prompt.
-func ReadText(path string) (string, error) {
+func ReadText(path string) (string, error) { return readText(path, MaxText) }
+
+// ReadLongText is ReadText for files that programs write too.
+func ReadLongText(path string) (string, error) { return readText(path, maxLongText) }
+
+func readText(path string, limit int64) (string, error) {
 	info, err := Stat(path)
 	switch {
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular():
 		return "", &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
-	case info.Size() > MaxText:
-		return "", fault.WithHint(fmt.Errorf("%s is larger than the limit of %d KiB", path, MaxText>>10), "it should hold only a few lines")
+	case info.Size() > limit:
+		return "", fault.WithHint(fmt.Errorf("%s is larger than the limit of %d KiB", path, limit>>10), "check that it is the right file")
 	}
 	f, err := Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(Decode(io.LimitReader(f, MaxText)))
+	text, err := io.ReadAll(Decode(io.LimitReader(f, limit)))
 	return string(text), err
 }
 
@@ -63,6 +71,20 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+// ReplaceFrom is Replace for contents that are too large to hold.
+func ReplaceFrom(path string, write func(io.Writer) error) error {
+	path = Real(path)
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	defer func() { _ = draft.Cleanup() }()
+	if err := write(draft); err != nil {
+		return err
+	}
+	return draft.CloseAtomicallyReplace()
 }
 
 // Real resolves the links in path, or returns it unchanged if it leads nowhere.

@@ -50,9 +50,14 @@ func LinkTree(dir, base string) error {
 		if entry.IsDir() {
 			return os.MkdirAll(target, 0o777)
 		}
-		if err := os.Link(path, target); err == nil || errors.Is(err, fs.ErrExist) {
-			return nil
-		}
-		return Copy(path, target) // AFS and some others have no hard links.
+		return LinkOrCopy(path, target)
 	})
+}
+
+// LinkOrCopy gives the file at path a second name, unless that is taken.
+func LinkOrCopy(path, target string) error {
+	if err := os.Link(path, target); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return Copy(path, target) // AFS and some others have no hard links.
 }

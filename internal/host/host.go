@@ -2,6 +2,7 @@
 package host
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -12,11 +13,12 @@ import (
 // Host is the machine, seen from the directory that holds its /usr and /opt.
 type Host struct {
 	Root string
+	OS   string // a GOOS
 	Arch string // a GOARCH
 }
 
 // At returns the machine below root.
-func At(root string) Host { return Host{Root: root, Arch: runtime.GOARCH} }
+func At(root string) Host { return Host{Root: root, OS: runtime.GOOS, Arch: runtime.GOARCH} }
 
 // Path returns where a system path lies.
 func (h Host) Path(path string) string { return filepath.Join(h.Root, path) }
@@ -35,7 +37,20 @@ func (h Host) CPU() string {
 }
 
 // Platform returns a name such as linux-x86_64.
-func (h Host) Platform() string { return runtime.GOOS + "-" + h.CPU() }
+func (h Host) Platform() string { return h.OS + "-" + h.CPU() }
+
+// IsWindows reports whether the machine runs Windows.
+func (h Host) IsWindows() bool { return h.OS == "windows" }
+
+// Others lists the platforms that cuenv installs for, as machines of which nothing else is known.
+func Others() []Host {
+	var hosts []Host
+	for _, h := range []Host{{OS: "linux", Arch: "amd64"}, {OS: "linux", Arch: "arm64"}, {OS: "linux", Arch: "ppc64le"}, {OS: "linux", Arch: "386"}, {OS: "windows", Arch: "amd64"}} {
+		h.Root = os.DevNull
+		hosts = append(hosts, h)
+	}
+	return hosts
+}
 
 // GlibcHeaders returns N for the installed headers of glibc 2.N. Compute nodes often have none.
 func (h Host) GlibcHeaders() (minor int, present bool) {

@@ -112,16 +112,24 @@ func (h Host) Glibc() (version versions.Version) {
 	if minor, present := h.GlibcHeaders(); present {
 		return versions.Version("2." + strconv.Itoa(minor))
 	}
-	f, err := elf.Open(h.Library("libc.so.6"))
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	defined, _ := f.DynamicVersions()
-	for _, d := range defined {
-		if v, err := versions.ParseVersion(strings.TrimPrefix(d.Name, "GLIBC_")); err == nil && v.Compare(version) > 0 {
+	for _, name := range h.LibraryVersions("libc.so.6") {
+		if v, err := versions.ParseVersion(strings.TrimPrefix(name, "GLIBC_")); err == nil && v.Compare(version) > 0 {
 			version = v
 		}
 	}
 	return version
+}
+
+// LibraryVersions lists the symbol versions that a library of the system defines.
+func (h Host) LibraryVersions(name string) (names []string) {
+	f, err := elf.Open(h.Library(name))
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	defined, _ := f.DynamicVersions()
+	for _, d := range defined {
+		names = append(names, d.Name)
+	}
+	return names
 }

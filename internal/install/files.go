@@ -35,8 +35,7 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 			}
 		}
 		for _, j := range slices.Backward(slices.Clone(t.jobs)) {
-			spec := versions.Spec{Tool: j.Tool, Version: j.receipt.Version}
-			selection := versions.Selection{}.With(spec)
+			selection := t.selectionFor(j)
 			pending := slices.Clone(in.Machine.Pending)
 			err := in.fill(ctx, t, Order{Selection: selection})
 			if err == nil {
@@ -49,6 +48,20 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 		}
 		return nil
 	})
+}
+
+// selectionFor selects a job's tree and, for a library, a toolkit that came with it.
+func (t *transaction) selectionFor(j *job) versions.Selection {
+	selection := versions.Selection{}.With(versions.Spec{Tool: j.Tool, Version: j.receipt.Version})
+	for _, other := range t.jobs {
+		if other.Tool == tools.CUDA && j.receipt.ForCUDA != "" && other.receipt.Version.Matches(j.receipt.ForCUDA) {
+			return selection.With(versions.Spec{Tool: other.Tool, Version: other.receipt.Version})
+		}
+	}
+	if j.receipt.ForCUDA != "" {
+		return versions.Selection{} // There is nothing to try it with.
+	}
+	return selection
 }
 
 // unpackFiles returns the trees in the files, additions last.
@@ -82,11 +95,13 @@ func (in Installer) unpackFiles(ctx context.Context, paths []string, stage strin
 // take makes a job of an unpacked tree.
 func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) error {
 	j := &job{Plan: tree.Plan, receipt: receipt.Receipt{Tool: tree.Tool, Version: tree.Version, Source: fileSource, Platform: in.Machine.Host.Platform()}}
-	j.Tool = tree.Tool
+	if j.Tool = tree.Tool; tree.Receipt != nil {
+		j.receipt = *tree.Receipt
+	}
 	if tree.Adds {
 		return in.takeAddition(ctx, t, j)
 	}
-	if files.Exists(in.Machine.Store.Dir(tree.Tool, tree.Version)) || t.jobFor(tree.Tool, tree.Version) != nil {
+	if t.jobFor(j.at("")) != nil || files.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) {
 		in.UI.Say("%s is installed already; to replace it, uninstall it first", j)
 		return nil
 	}
@@ -96,13 +111,28 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	}
 	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
 	t.jobs = append(t.jobs, j)
-	return in.build(ctx, j, t.stage)
+	return in.build(ctx, Order{}, j, t.stage)
+}
+
+// enlarges makes the job one of adding to base, if it brings more components from the same source.
+func (j *job) enlarges(base versions.Installation) bool {
+	brought, grown := j.receipt, *j
+	if grown.extend(base) != nil || grown.receipt.Source != brought.Source ||
+		len(grown.receipt.Lacks(versions.Options{Profile: brought.Profile, Components: brought.Components})) == 0 {
+		return false
+	}
+	if brought.Profile.Includes(grown.receipt.Profile) {
+		grown.receipt.Profile = brought.Profile
+	}
+	grown.receipt.Components = union(grown.receipt.Components, brought.Components)
+	*j = grown
+	return true
 }
 
 // takeAddition joins a tree to one of its series that is staged or installed.
 func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) error {
 	spec := versions.Spec{Tool: j.Tool, Version: tools.Named(j.Tool).Series(j.receipt.Version)}
-	base, found, err := in.Machine.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed })
+	base, found, err := in.Machine.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && !i.Shared })
 	if err != nil {
 		return err
 	}
@@ -112,11 +142,11 @@ func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) er
 	if err := j.extend(base); err != nil {
 		return err
 	}
-	earlier := t.jobFor(base.Tool, base.Version)
+	earlier := t.jobFor(base)
 	if earlier == nil {
 		in.Machine.Pending = append(in.Machine.Pending, base)
 	}
-	if err := in.build(ctx, j, filepath.Join(t.stage, "addition-"+strconv.Itoa(len(t.jobs)))); err != nil {
+	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "addition-"+strconv.Itoa(len(t.jobs)))); err != nil {
 		return err
 	}
 	if earlier == nil {

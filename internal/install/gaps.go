@@ -10,56 +10,54 @@ import (
 // gap is something that an order asks for and the machine lacks.
 type gap struct {
 	tools.Need
+	forCUDA versions.Version
 	// base is the installed tree that only needs components, if that is the case.
 	base *versions.Installation
-	// exact is the spec that the user gave, if the gap comes from one.
-	exact *versions.Spec
+	// named says that the user chose the tool, rather than another tool needing it.
+	named bool
 }
 
-// gaps lists the selected tools that are missing, or else what those tools need.
-func (in Installer) gaps(order Order) ([]gap, error) {
-	var gaps []gap
+func (g gap) String() string {
+	return tools.Label(versions.Installation{Tool: g.Tool, Version: g.Example, ForCUDA: g.forCUDA})
+}
+
+func gapFor(w tools.Want) *gap {
+	return &gap{named: true, forCUDA: w.ForCUDA, Need: tools.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
+}
+
+// nextGap returns the first selected tool that is missing, or else what those tools need, or else nil.
+func (in Installer) nextGap(order Order) (*gap, error) {
 	var present []versions.Installation
-	for _, choice := range order.Selection.Choices {
-		if choice.Version == versions.System {
+	for _, tool := range tools.Names() { // The toolkit first: it decides which build of a library fits.
+		if order.Selection.Choice(tool).Version == versions.System {
 			continue
 		}
-		i, missing, err := in.examine(order, choice)
-		if err != nil {
-			return nil, err
+		i, missing, err := in.examine(order, tool)
+		if err != nil || missing != nil {
+			return missing, err
 		}
-		if missing != nil {
-			gaps = append(gaps, *missing)
-		} else {
-			present = append(present, i)
-		}
-	}
-	if len(gaps) > 0 {
-		return gaps, nil
+		present = append(present, i)
 	}
 	for _, i := range present {
-		needs := tools.Named(i.Tool).Needs
-		if needs == nil {
-			continue
-		}
-		list, err := needs(in.Machine, order.Selection, i)
-		if err != nil {
-			return nil, err
-		}
-		for _, need := range list {
-			gaps = append(gaps, gap{Need: need})
+		if needs := tools.Named(i.Tool).Needs; needs != nil {
+			if list, err := needs(in.Machine, order.Selection, i); err != nil {
+				return nil, err
+			} else if len(list) > 0 {
+				return &gap{Need: list[0]}, nil
+			}
 		}
 	}
-	return gaps, nil
+	return nil, nil
 }
 
-func (in Installer) examine(order Order, choice versions.Choice) (versions.Installation, *gap, error) {
-	missing := &gap{exact: &choice.Spec, Need: tools.Need{
-		Tool:    choice.Tool,
-		Accepts: func(v versions.Version) bool { return v.Matches(choice.Version) },
-	}}
-	i, found, err := in.Machine.Find(choice.Spec, func(i versions.Installation) bool {
-		return i.Kind == versions.Installed || !order.OwnCopies || choice.Origin != versions.FromArgument
+func (in Installer) examine(order Order, tool string) (versions.Installation, *gap, error) {
+	want, err := in.Machine.Want(order.Selection, tool)
+	if err != nil {
+		return versions.Installation{}, nil, err
+	}
+	missing := gapFor(want)
+	i, found, err := in.Machine.Find(want.Spec, func(i versions.Installation) bool {
+		return want.Accepts(i) && (i.Kind == versions.Installed || !order.OwnCopies || want.Origin != versions.FromArgument)
 	})
 	if err != nil || !found {
 		return i, missing, err
@@ -67,11 +65,11 @@ func (in Installer) examine(order Order, choice versions.Choice) (versions.Insta
 	if slices.Contains(in.Machine.Pending, i) {
 		return i, nil, nil
 	}
-	lacking, err := tools.Lacks(i, order.Selection.Options)
+	lacking, err := tools.Lacks(i, order.content())
 	if err != nil || len(lacking) == 0 {
 		return i, nil, err
 	}
-	if i.Kind == versions.Installed {
+	if i.Kind == versions.Installed && !i.Shared {
 		missing.base = &i
 	} else {
 		missing.Reason = "the one at " + i.Path + " lacks " + lacking[0]

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"cuenv/internal/lockfile"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -32,6 +33,10 @@ type Order struct {
 	Selection versions.Selection
 	// OwnCopies passes over linked and found installations of what the arguments name.
 	OwnCopies bool
+	// Lock holds the entries of the selection's lock for this machine.
+	Lock lockfile.Entries
+	// Strict refuses an installed tree that is made of other packages than the locked ones.
+	Strict bool
 }
 
 // Outcome is what an order came to.
@@ -44,7 +49,10 @@ type Outcome struct {
 
 // Run installs what the order lacks. With everything present it takes no lock and starts nothing.
 func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
-	if gaps, err := in.gaps(order); err != nil || len(gaps) == 0 {
+	if err := in.audit(order); err != nil {
+		return Outcome{}, err
+	}
+	if missing, err := in.nextGap(order); err != nil || missing == nil {
 		return Outcome{}, err
 	}
 	return in.transact(ctx, func(t *transaction) error {
@@ -72,9 +80,9 @@ type transaction struct {
 	trial error
 }
 
-func (t *transaction) jobFor(tool string, version versions.Version) *job {
+func (t *transaction) jobFor(i versions.Installation) *job {
 	for _, j := range t.jobs {
-		if j.Tool == tool && j.receipt.Version == version {
+		if j.at(i.Path) == i {
 			return j
 		}
 	}
@@ -83,7 +91,7 @@ func (t *transaction) jobFor(tool string, version versions.Version) *job {
 
 // transact publishes what prepare has staged, if it succeeds.
 func (in Installer) transact(ctx context.Context, prepare func(*transaction) error) (Outcome, error) {
-	unlock, err := in.lock(ctx)
+	unlock, err := in.lock(ctx, installLock)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -117,7 +125,7 @@ func (in Installer) fill(ctx context.Context, t *transaction, order Order) error
 			return err
 		}
 		for _, j := range jobs {
-			if err := in.build(ctx, j, t.stage); err != nil {
+			if err := in.build(ctx, order, j, t.stage); err != nil {
 				return err
 			}
 		}

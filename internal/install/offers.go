@@ -21,9 +21,13 @@ type Offer struct {
 
 // Offers lists what can be installed, source by source and newest first within
 // each. A source that cannot be reached gives way to the next, and is among the failures.
-func (in Installer) Offers(ctx context.Context, tool string) (offers []Offer, failures []error) {
-	for _, s := range in.Sources(tool) {
-		releases, err := listReleases(ctx, s, versions.Spec{Tool: tool, Version: versions.Latest})
+func (in Installer) Offers(ctx context.Context, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
+	return offersOf(ctx, in.Sources(tool), tool, forCUDA)
+}
+
+func offersOf(ctx context.Context, sources []source.Source, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
+	for _, s := range sources {
+		releases, err := listReleases(ctx, s, source.Query{Spec: versions.Spec{Tool: tool, Version: versions.Latest}, ForCUDA: forCUDA})
 		if err != nil && !errors.Is(err, source.ErrNotCarried) {
 			failures = append(failures, err)
 		}
@@ -35,8 +39,8 @@ func (in Installer) Offers(ctx context.Context, tool string) (offers []Offer, fa
 }
 
 // listReleases returns a source's releases, newest first.
-func listReleases(ctx context.Context, s source.Source, spec versions.Spec) ([]versions.Version, error) {
-	releases, err := s.Releases(ctx, spec)
+func listReleases(ctx context.Context, s source.Source, q source.Query) ([]versions.Version, error) {
+	releases, err := s.Releases(ctx, q)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list what %s has: %w", s.Name(), err)
 	}
@@ -46,24 +50,33 @@ func listReleases(ctx context.Context, s source.Source, spec versions.Spec) ([]v
 // neighbours is how many versions are named on each side of one that does not exist.
 const neighbours = 2
 
-func unavailable(g gap, offers []Offer) error {
-	if g.exact == nil {
-		return fault.WithHint(fmt.Errorf("%s %s is needed (%s), and no source has it", g.Tool, g.Example, g.Reason),
-			"adopt one with `cuenv link PATH`")
-	}
-	err := fmt.Errorf("no source has %s %s", g.Tool, g.exact.Version)
-	if obtain := tools.Named(g.Tool).Obtain; obtain != "" {
-		return fault.WithHint(err, "%s", obtain)
-	}
-	if len(offers) == 0 {
+// unavailable reports a version that cannot be had, and those that can. lack is such as "no source has".
+func unavailable(lack string, g gap, offers []Offer) error {
+	tool, err := tools.Named(g.Tool), fmt.Errorf("%s %s", lack, g)
+	switch {
+	case !g.named:
+		return fault.WithHint(fmt.Errorf("%s is needed (%s), and %w", g, g.Reason, err), "adopt one with `cuenv link PATH`")
+	case tool.Obtain != "":
+		return fault.WithHint(err, "%s", tool.Obtain)
+	case g.forCUDA != "" && len(offers) == 0:
+		return fault.WithHint(err, "there is no %s at all for cuda %s; choose another toolkit", g.Tool, g.forCUDA)
+	case g.forCUDA != "":
+		return fault.WithHint(err, "for cuda %s there are %s", g.forCUDA, strings.Join(names(distinct(g.Example, offers, tool)), ", "))
+	case len(offers) == 0:
 		return fault.WithHint(err, "they list no %s at all for this machine; `cuenv link PATH` adopts one from disk", g.Tool)
 	}
-	return fault.WithHint(err, "the nearest are %s; `cuenv list %s --remote` shows all",
-		strings.Join(nearest(g.exact.Version, offers, tools.Named(g.Tool)), ", "), g.Tool)
+	return fault.WithHint(err, "the nearest are %s; `cuenv list %s --remote` shows all", strings.Join(nearest(g.Example, offers, tool), ", "), g.Tool)
 }
 
-// nearest names the versions around want: one for each series, but all of want's own.
+// nearest names the versions around want.
 func nearest(want versions.Version, offers []Offer, tool tools.Tool) []string {
+	all := distinct(want, offers, tool)
+	at, _ := slices.BinarySearchFunc(all, want, versions.Version.Compare)
+	return names(all[max(0, at-neighbours):min(len(all), at+neighbours)])
+}
+
+// distinct lists the offered versions, oldest first: one for each series, but all of want's own.
+func distinct(want versions.Version, offers []Offer, tool tools.Tool) []versions.Version {
 	var all []versions.Version
 	for _, o := range offers {
 		all = append(all, o.Version)
@@ -73,9 +86,11 @@ func nearest(want versions.Version, offers []Offer, tool tools.Tool) []string {
 		return a == b || tool.Series(a) == tool.Series(b) && tool.Series(a) != tool.Series(want)
 	})
 	slices.Reverse(all)
-	at, _ := slices.BinarySearchFunc(all, want, versions.Version.Compare)
-	var names []string
-	for _, v := range all[max(0, at-neighbours):min(len(all), at+neighbours)] {
+	return all
+}
+
+func names(list []versions.Version) (names []string) {
+	for _, v := range list {
 		names = append(names, string(v))
 	}
 	return names

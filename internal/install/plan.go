@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/lockfile"
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
@@ -26,23 +27,26 @@ type job struct {
 	leftOut  []string
 	required []string
 	staged   string
+	// entry is the lock's for this build, if any; exact, that it covers all that is asked for.
+	entry *lockfile.Entry
+	exact bool
 }
 
 func (j *job) String() string { return j.receipt.Tool + " " + string(j.receipt.Version) }
 
 func (j *job) at(path string) versions.Installation {
-	return versions.Installation{Tool: j.receipt.Tool, Version: j.receipt.Version, Kind: versions.Installed, Path: path}
+	return versions.Installation{Tool: j.receipt.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Kind: versions.Installed, Path: path}
 }
 
 // plan turns gaps into jobs. Each job counts as pending at once, so that what it needs is planned with it.
 func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 	var jobs []*job
 	for {
-		gaps, err := in.gaps(order)
-		if err != nil || len(gaps) == 0 {
+		missing, err := in.nextGap(order)
+		if err != nil || missing == nil {
 			return jobs, err
 		}
-		j, err := in.planGap(ctx, gaps[0], order.Selection.Options)
+		j, err := in.planGap(ctx, order, *missing)
 		if err != nil {
 			return nil, err
 		}
@@ -55,20 +59,21 @@ func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 	}
 }
 
-func (in Installer) planGap(ctx context.Context, g gap, options versions.Options) (*job, error) {
+func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, err error) {
 	if g.base != nil {
-		return in.planAddition(ctx, g, options)
+		return in.planAddition(ctx, order, g)
 	}
-	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
-	wanted := versions.Spec{Tool: g.Tool, Version: g.Example}
-	if g.exact != nil {
-		wanted = *g.exact
+	sources := in.Sources(g.Tool)
+	if entry := order.entryFor(g.Tool, g.Example, g.forCUDA); entry != nil {
+		if sources, err = in.lockedSource(g.Tool, *entry); err != nil {
+			return nil, err
+		}
 	}
 	// A source that lacks the version, or cannot be reached, gives way to the next.
-	var setbacks []error
-	failed := false
-	for _, s := range in.Sources(g.Tool) {
-		j, err := in.planFrom(ctx, s, g, wanted, options)
+	var setbacks, failures []error
+	var lacking []source.Source
+	for _, s := range sources {
+		j, err := in.planFrom(ctx, s, order, g)
 		switch {
 		case err == nil:
 			for _, setback := range setbacks {
@@ -79,22 +84,26 @@ func (in Installer) planGap(ctx context.Context, g gap, options versions.Options
 			return nil, ctx.Err()
 		case errors.Is(err, source.ErrNotCarried):
 		case errors.Is(err, errNoSuchRelease):
-			setbacks = append(setbacks, fmt.Errorf("%s has no %s %s", s.Name(), wanted.Tool, wanted.Version))
+			setbacks, lacking = append(setbacks, fmt.Errorf("%s has no %s", s.Name(), g)), append(lacking, s)
 		default:
-			setbacks, failed = append(setbacks, err), true
+			setbacks, failures = append(setbacks, err), append(failures, err)
 		}
 	}
-	if failed {
-		return nil, errors.Join(setbacks...)
+	if len(failures) == 0 {
+		offers, _ := in.Offers(ctx, g.Tool, g.forCUDA) // These serve only to suggest others.
+		return nil, unavailable("no source has", g, offers)
 	}
-	offers, _ := in.Offers(ctx, g.Tool) // These serve only to suggest others.
-	return nil, unavailable(g, offers)
+	for _, s := range lacking {
+		offers, _ := offersOf(ctx, []source.Source{s}, g.Tool, g.forCUDA)
+		failures = append(failures, unavailable(s.Name()+" has no", g, offers))
+	}
+	return nil, errors.Join(failures...)
 }
 
 var errNoSuchRelease = errors.New("no such release")
 
-func (in Installer) planFrom(ctx context.Context, s source.Source, g gap, wanted versions.Spec, options versions.Options) (*job, error) {
-	releases, err := listReleases(ctx, s, wanted)
+func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, g gap) (*job, error) {
+	releases, err := listReleases(ctx, s, source.Query{Spec: versions.Spec{Tool: g.Tool, Version: g.Example}, ForCUDA: g.forCUDA})
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +111,20 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, g gap, wanted
 	if at < 0 {
 		return nil, errNoSuchRelease
 	}
-	j := &job{gap: g, receipt: receipt.Receipt{Tool: g.Tool, Version: releases[at], Source: s.Name(), Platform: in.Machine.Host.Platform()}}
+	j := &job{gap: g, receipt: receipt.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Machine.Host.Platform()}}
+	options := j.follow(order)
+	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
 	return j, j.ask(ctx, s, options)
+}
+
+// follow ties the job to the lock's entry for its build, and returns how much of the tool to install.
+func (j *job) follow(order Order) versions.Options {
+	options := order.content()
+	j.entry = order.entryFor(j.Tool, j.receipt.Version, j.receipt.ForCUDA)
+	if j.exact = j.entry != nil && j.entry.Source == j.receipt.Source && j.entry.Covers(options); j.exact {
+		options.Profile, options.Components = j.entry.Profile, j.entry.Components
+	}
+	return options
 }
 
 // extend makes the job one of adding to an installed tree.
@@ -116,18 +137,26 @@ func (j *job) extend(base versions.Installation) (err error) {
 	return err
 }
 
-func (in Installer) planAddition(ctx context.Context, g gap, options versions.Options) (*job, error) {
+func (in Installer) planAddition(ctx context.Context, order Order, g gap) (*job, error) {
 	j := &job{gap: g}
 	if err := j.extend(*g.base); err != nil {
 		return nil, err
 	}
+	options := j.follow(order)
 	if lacking := without(options.Components, j.receipt.Components); j.receipt.Whole && len(lacking) > 0 {
 		return nil, source.NoComponent("the installer", lacking[0], j.receipt.Version)
 	}
-	for _, s := range in.Sources(g.Tool) {
-		if s.Name() == j.receipt.Source {
-			return j, j.ask(ctx, s, options)
-		}
+	s, err := in.sourceOf(j)
+	if err != nil {
+		return nil, err
+	}
+	return j, j.ask(ctx, s, options)
+}
+
+// sourceOf returns the source that an installed tree came from.
+func (in Installer) sourceOf(j *job) (source.Source, error) {
+	if s, ok := in.sourceNamed(j.Tool, j.receipt.Source); ok {
+		return s, nil
 	}
 	return nil, fault.WithHint(fmt.Errorf("%s came from %s, which is not among the sources now", j, j.receipt.Source),
 		"unset CUENV_SOURCE, or uninstall it and install it again")
@@ -135,7 +164,10 @@ func (in Installer) planAddition(ctx context.Context, g gap, options versions.Op
 
 // ask has a source plan the job, and brings the receipt up to what the tree will hold.
 func (j *job) ask(ctx context.Context, s source.Source, options versions.Options) (err error) {
-	request := source.Request{Tool: j.Tool, Version: j.receipt.Version, Have: j.have}
+	request := source.Request{Tool: j.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Have: j.have}
+	if j.exact {
+		request.Locked = j.entry.Packages
+	}
 	if components := tools.Named(j.Tool).Components; components != nil {
 		if !j.receipt.Profile.Includes(options.Profile) {
 			j.receipt.Profile = options.Profile
@@ -146,11 +178,20 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
 		return fmt.Errorf("cannot install %s from %s: %w", j, s.Name(), err)
 	}
+	if j.entry != nil { // Before the download, where that can be told.
+		if err := j.entry.CheckSums(j.Packages); err != nil {
+			return err
+		}
+	}
 	if j.required = request.Required; !j.Whole {
 		j.leftOut = without(request.Optional, j.Components)
 	}
-	j.receipt.Components = slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.receipt.Components, j.Components))))
+	j.receipt.Components = union(j.receipt.Components, j.Components)
 	return nil
+}
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 func without(names []string, others ...[]string) []string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,26 +18,49 @@ import (
 	"cuenv/versions"
 )
 
-const lockPoll = 200 * time.Millisecond
+const lockPoll = 50 * time.Millisecond
 
-// lock spares two installs from fetching the same files. Safety does not rest
-// on it, so a file system that has no locks is no failure.
-func (in Installer) lock(ctx context.Context) (unlock func(), err error) {
-	root := in.Machine.Store.Root
-	if err := os.MkdirAll(root, 0o777); err != nil {
-		return nil, unwritable(root, err)
+const (
+	// installLock spares two installs from fetching the same files.
+	installLock = "install.lock"
+	// holdLock is shared by the commands that rely on versions which no project records yet. Pruning waits for them.
+	holdLock = "prune.lock"
+)
+
+// lock waits for one of the store's locks. The store's wholeness does not rest
+// on them, so a file system that has no locks is no failure.
+func (in Installer) lock(ctx context.Context, name string) (unlock func(), err error) {
+	if err := os.MkdirAll(in.Machine.Store.Root, 0o777); err != nil {
+		return nil, unwritable(in.Machine.Store.Root, err)
 	}
-	lock := flock.New(filepath.Join(root, "install.lock"), flock.SetPermissions(0o666))
-	if held, err := lock.TryLock(); err == nil && !held {
-		in.UI.Say("waiting for another cuenv that is changing %s ...", root)
-		_, _ = lock.TryLockContext(ctx, lockPoll)
-	}
-	return func() { _ = lock.Close() }, ctx.Err()
+	lock := in.lockFile(name)
+	return in.await(ctx, lock, lock.TryLock, lock.TryLockContext), ctx.Err()
 }
+
+// Hold keeps pruning away until it is released. A store that cannot be written needs no such care.
+func (in Installer) Hold(ctx context.Context) (release func()) {
+	_ = os.MkdirAll(in.Machine.Store.Root, 0o777)
+	lock := in.lockFile(holdLock)
+	return in.await(ctx, lock, lock.TryRLock, lock.TryRLockContext)
+}
+
+func (in Installer) lockFile(name string) *flock.Flock {
+	return flock.New(filepath.Join(in.Machine.Store.Root, name), flock.SetPermissions(0o666))
+}
+
+func (in Installer) await(ctx context.Context, lock *flock.Flock, try func() (bool, error), wait func(context.Context, time.Duration) (bool, error)) (unlock func()) {
+	if held, err := try(); err == nil && !held {
+		in.UI.Say("waiting for another cuenv that is changing %s ...", in.Machine.Store.Root)
+		_, _ = wait(ctx, lockPoll)
+	}
+	return func() { _ = lock.Close() }
+}
+
+func stagingDir(store versions.Store) string { return filepath.Join(store.Root, "staging") }
 
 // newStage makes a private directory on the store's own file system, so that a rename can publish from it.
 func newStage(store versions.Store) (string, error) {
-	stage, err := scratch.New(filepath.Join(store.Root, "staging"))
+	stage, err := scratch.New(stagingDir(store))
 	if err != nil {
 		return "", unwritable(store.Root, err)
 	}
@@ -52,7 +76,7 @@ func (in Installer) publish(jobs []*job) ([]versions.Installation, error) {
 	published := make([]versions.Installation, len(jobs))
 	for n := len(jobs) - 1; n >= 0; n-- {
 		j := jobs[n]
-		final := in.Machine.Store.Dir(j.Tool, j.receipt.Version)
+		final := in.final(j)
 		if err := os.MkdirAll(filepath.Dir(final), 0o777); err != nil {
 			return nil, err
 		}
@@ -86,22 +110,28 @@ func exchange(staged, final string) error {
 	return nil
 }
 
-// Remove deletes an installed tree, or forgets a link. The tree leaves the
-// store in one rename, so an interrupted removal leaves no half of it behind.
+// Remove deletes an installed tree, or forgets a link.
 func (in Installer) Remove(ctx context.Context, i versions.Installation) error {
-	store := in.Machine.Store
 	if i.Kind == versions.Linked {
-		return errors.Join(store.Unlink(i), store.Touch())
+		return errors.Join(in.Machine.Store.Unlink(i), in.Machine.Store.Touch())
 	}
-	unlock, err := in.lock(ctx)
+	unlock, err := in.lock(ctx, installLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	return in.removeTrees(i)
+}
+
+// removeTrees takes each tree out of the store in one rename, so that an interrupted removal leaves no half of one behind.
+func (in Installer) removeTrees(trees ...versions.Installation) error {
+	store := in.Machine.Store
 	stage, err := newStage(store)
 	if err != nil {
 		return err
 	}
-	err = os.Rename(store.Dir(i.Tool, i.Version), filepath.Join(stage, "removed"))
+	for n, i := range trees {
+		err = errors.Join(err, os.Rename(store.DirOf(i), filepath.Join(stage, strconv.Itoa(n))))
+	}
 	return errors.Join(err, store.Touch(), os.RemoveAll(stage))
 }

@@ -18,7 +18,7 @@ const trialLogLines = 20
 // try builds a tool's trial from the staged trees, in the environment that the user will get.
 func (in Installer) try(ctx context.Context, selection versions.Selection, t *transaction, tool string) error {
 	trial := tools.Named(tool).Trial
-	if trial == nil {
+	if trial == nil || tools.Named(tool).PerCUDA && selection.Choice(tools.CUDA).Version == versions.System {
 		return nil
 	}
 	activation := in.Machine.Activate(selection)
@@ -30,8 +30,12 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 		in.UI.Say("compiled %s", trial.What)
 		return nil
 	}
+	if _, noCompiler := errors.AsType[*workspace.NotFoundError](err); noCompiler && tools.Named(tool).Optional {
+		in.UI.Say("there is no %s here to compile %s with", trial.Command, trial.What)
+		return nil
+	}
 	for _, j := range t.jobs { // The stage will be gone by the time anyone reads this.
-		output = strings.ReplaceAll(output, j.staged, in.Machine.Store.Dir(j.Tool, j.receipt.Version))
+		output = strings.ReplaceAll(output, j.staged, in.final(j))
 	}
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	failure := fmt.Errorf("installed, but %s did not compile %s (%s: %w):\n  %s",

@@ -28,7 +28,7 @@ type Answer struct {
 // Depends reports whether a variable is among those that an answer is filed under.
 // Whatever selection or activation reads has to be.
 func Depends(name string) bool {
-	for _, part := range []string{"CUENV", "CUDA", "NVCC", "PATH", "HOME", "ROOT", "VIRTUAL_ENV", "CONDA_PREFIX"} {
+	for _, part := range []string{"CUENV", "CUDA", "NVCC", "PATH", "HOME", "ROOT", "VIRTUAL_ENV", "CONDA_PREFIX", "OCL_ICD"} {
 		for i := 0; i+len(part) <= len(name); i++ {
 			if name[i] == part[0] && name[i:i+len(part)] == part {
 				return true

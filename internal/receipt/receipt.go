@@ -23,12 +23,15 @@ type Receipt struct {
 	Format     int              `json:"format"`
 	Tool       string           `json:"tool"`
 	Version    versions.Version `json:"version"`
+	ForCUDA    versions.Version `json:"for_cuda,omitempty"`
 	Source     string           `json:"source"`
 	Platform   string           `json:"platform"`
 	Profile    versions.Profile `json:"profile,omitempty"`
 	Components []string         `json:"components,omitempty"`
 	// Whole says that the tree came in one piece, so its source has nothing to add.
 	Whole bool `json:"whole,omitempty"`
+	// Size is that of the tree's files. The first release did not record it.
+	Size int64 `json:"size,omitempty"`
 }
 
 // Package is one file that was fetched. It has no address, so that any mirror serves.
@@ -61,11 +64,8 @@ func Packages(i versions.Installation) ([]Package, error) {
 }
 
 func adviseReinstall(err error, i versions.Installation) error {
-	if err == nil || fault.Hint(err) != "" {
-		return err
-	}
 	spec := versions.Spec{Tool: i.Tool, Version: i.Version}
-	return fault.WithHint(err, "run `cuenv uninstall %s`, then `cuenv install %s`", spec, spec)
+	return fault.OrHint(err, "run `cuenv uninstall %s`, then `cuenv install %s`", spec, spec)
 }
 
 // Write puts the receipt and the package list into the tree at dir.

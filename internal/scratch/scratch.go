@@ -3,13 +3,12 @@
 package scratch
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -38,9 +37,16 @@ func sweep(parent, machine string) {
 func abandoned(entry os.DirEntry, machine string) bool {
 	rest, local := strings.CutPrefix(entry.Name(), machine+"_")
 	owner, _, _ := strings.Cut(rest, "_")
-	if pid, err := strconv.Atoi(owner); local && err == nil && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+	if pid, err := strconv.Atoi(owner); local && err == nil && hasEnded(pid) {
 		return true
 	}
 	info, err := entry.Info()
 	return err == nil && time.Since(info.ModTime()) > abandonedAfter
+}
+
+// InUse reports whether a process that may be alive has a directory inside parent.
+func InUse(parent string) bool {
+	machine, _ := os.Hostname()
+	entries, _ := os.ReadDir(parent)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, machine) })
 }

@@ -18,6 +18,9 @@ import (
 // NVIDIALicence names the terms of every toolkit.
 const NVIDIALicence = "the NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula/"
 
+// CuDNNLicence names the terms of cuDNN.
+const CuDNNLicence = "NVIDIA's licence for cuDNN, which is among its files"
+
 // GCCLicence names the terms of every gcc.
 const GCCLicence = "GPL-3.0 with the GCC runtime library exception"
 
@@ -28,11 +31,18 @@ var ErrNotCarried = errors.New("not carried")
 type Source interface {
 	// Name is what receipts call it.
 	Name() string
-	// Releases lists the versions of a tool that it has for this machine. The spec's
+	// Releases lists the versions of a tool that it has for this machine. The query's
 	// version only lets it answer ErrNotCarried without looking; others may be listed too.
-	Releases(ctx context.Context, spec versions.Spec) ([]versions.Version, error)
+	Releases(ctx context.Context, q Query) ([]versions.Version, error)
 	// Plan works out what to fetch, and fetches none of it.
 	Plan(ctx context.Context, r Request) (Plan, error)
+}
+
+// Query asks for a tool's releases.
+type Query struct {
+	versions.Spec
+	// ForCUDA keeps to those with a build for that CUDA, if the tool has such builds.
+	ForCUDA versions.Version
 }
 
 // Before reports whether every version that starts with prefix is older than first.
@@ -44,6 +54,9 @@ func Before(prefix, first versions.Version) bool {
 type Request struct {
 	Tool    string
 	Version versions.Version
+	ForCUDA versions.Version
+	// Locked, if set, are the very packages to take where the source has a choice.
+	Locked []receipt.Package
 	// Required components must be there. Optional ones are left out where the release has none.
 	Required, Optional []string
 	// Have lists the packages that are installed already.
@@ -59,6 +72,8 @@ func (r Request) Has(name string) bool {
 type Plan struct {
 	// Size is the number of bytes to fetch, or zero if that is unknown.
 	Size int64
+	// Packages are what Fetch will bring. Some checksums are known only then.
+	Packages []receipt.Package
 	// Components are those of the request that the tree will hold.
 	Components []string
 	// Whole says that the tree comes in one piece, whose components show once it is unpacked.
@@ -74,6 +89,8 @@ type Plan struct {
 type Unpacked struct {
 	Tool    string
 	Version versions.Version
+	// Receipt is set for a tree that another cuenv installed.
+	Receipt *receipt.Receipt
 	// Adds says that it is an addition to a tree of that series, not one itself.
 	Adds bool
 	// Terms, if any, have to be accepted first.
@@ -84,8 +101,24 @@ type Unpacked struct {
 // Importer unpacks a file that the user named, using the new directory dir.
 type Importer func(ctx context.Context, path, dir string) ([]Unpacked, error)
 
-// FetchTree unpacks an archive with one top directory as dir, and returns it as a package.
-func FetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []receipt.Package, err error) {
+// FilePackage describes a file that is a package by itself, before it is fetched.
+func FilePackage(f download.File, version versions.Version) receipt.Package {
+	p := receipt.Package{Name: f.Name, Version: string(version), Size: f.Size}
+	if download.IsSHA256(f.Checksum) {
+		p.SHA256 = f.Checksum
+	}
+	return p
+}
+
+// PlanTree plans an archive with one top directory, which becomes the tree.
+func PlanTree(c *download.Client, f download.File, version versions.Version, licence string) Plan {
+	return Plan{Size: f.Size, Packages: []receipt.Package{FilePackage(f, version)}, Licence: licence,
+		Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+			return fetchTree(ctx, c, f, version, dir)
+		}}
+}
+
+func fetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []receipt.Package, err error) {
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		fetched, err := c.Fetch(ctx, f.Name, []download.File{f}, func(_ int, r io.Reader) error {
 			return archive.Walk(r, func(e archive.Entry) error { return t.Put(e, archive.BelowTop) })

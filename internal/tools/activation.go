@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cuenv/internal/compiler"
 	"cuenv/internal/fault"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -25,7 +26,8 @@ type Activation struct {
 	// Watch is a path whose appearance would change the outcome, if any.
 	Watch string
 
-	machine *Machine
+	machine       *Machine
+	systemRuntime func() []string
 }
 
 // Active is an installation in use.
@@ -37,14 +39,14 @@ type Active struct {
 
 // Activate works out the environment for a selection. It takes no lock and uses no network.
 func (m *Machine) Activate(selection versions.Selection) *Activation {
-	a := &Activation{Selection: selection, machine: m}
+	a := &Activation{Selection: selection, machine: m, systemRuntime: compiler.SystemRuntime(m.Host)}
 	var prompt []string
 	for _, tool := range All() {
 		choice := selection.Choice(tool.Name)
 		if choice.Version == versions.System {
 			continue
 		}
-		i, err := a.add(tool, choice)
+		i, err := a.add(tool)
 		if err != nil {
 			a.Problems = append(a.Problems, err)
 			continue
@@ -57,12 +59,12 @@ func (m *Machine) Activate(selection versions.Selection) *Activation {
 	return a
 }
 
-func (a *Activation) add(tool Tool, choice versions.Choice) (versions.Installation, error) {
-	i, err := a.machine.Require(choice)
+func (a *Activation) add(tool Tool) (versions.Installation, error) {
+	i, err := a.machine.Require(a.Selection, tool.Name)
 	if err != nil {
 		return i, err
 	}
-	lacking, err := Lacks(i, a.Selection.Options)
+	lacking, err := Lacks(i, Content(a.Selection))
 	if err != nil {
 		return i, err
 	}

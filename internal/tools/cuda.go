@@ -8,7 +8,6 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
-	"cuenv/internal/host"
 	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
@@ -105,13 +104,13 @@ func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Instal
 func activateToolkit(a *Activation, i versions.Installation) error {
 	home := toolkit.Home(i.Path)
 	if home.Shared() {
-		var launchers []launcher
+		var launchers []generatedFile
 		for _, name := range cudaCommands {
 			if program := filepath.Join(home.Bin(), name); files.IsProgram(program) {
-				launchers = append(launchers, launcher{name, program})
+				launchers = append(launchers, launcher(name, program))
 			}
 		}
-		dir, err := a.machine.launcherDir(launchers)
+		dir, err := a.machine.generatedDir(launchers)
 		if err != nil {
 			return err
 		}
@@ -129,22 +128,4 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 	}
 	a.Change.Set("CUDACXX", home.NVCC())
 	return a.addHostCompiler(i)
-}
-
-// addLibraries applies the library_path setting to one directory.
-func (a *Activation) addLibraries(i versions.Installation, dir string) {
-	switch a.Selection.LibraryPath {
-	case versions.LibraryPathNever:
-		return
-	case versions.LibraryPathAlways:
-	default:
-		python := host.ActivePython(a.machine.Env.Get)
-		a.Watch = python.WheelDir()
-		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
-			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
-				i, python.Prefix, filepath.Base(shadowed[0])))
-			return
-		}
-	}
-	a.Change.Prepend("LD_LIBRARY_PATH", dir)
 }

@@ -20,15 +20,16 @@ int main() { std::cout << "hello" << std::endl; }
 
 func gcc() Tool {
 	return Tool{
-		Name:     GCC,
-		Series:   compiler.Series,
-		Known:    []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
-		Commands: []string{"gcc", "g++"},
-		Command:  gccCommand,
-		Discover: discoverCompilers,
-		Adopt:    adoptCompiler,
-		Activate: activateCompiler,
-		Trial:    &Trial{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram},
+		Name:      GCC,
+		LinuxOnly: true,
+		Series:    compiler.Series,
+		Known:     []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
+		Commands:  []string{"gcc", "g++"},
+		Command:   gccCommand,
+		Discover:  discoverCompilers,
+		Adopt:     adoptCompiler,
+		Activate:  activateCompiler,
+		Trial:     &Trial{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram},
 	}
 }
 
@@ -43,8 +44,10 @@ func discoverCompilers(m *Machine, prefix versions.Version) []versions.Installat
 	dirs := append(m.Env.List("PATH"), m.Host.Path("/usr/bin"))
 	dirs = append(dirs, files.Glob(m.Host.Root, "opt/rh/*toolset-*/root/usr/bin")...)
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
-		_, ours := files.Below(m.Store.Root, dir)
-		return ours
+		return slices.ContainsFunc(append([]versions.Store{m.Store}, m.Shared...), func(s versions.Store) bool {
+			_, ours := files.Below(s.Root, dir)
+			return ours
+		})
 	})
 	var found []versions.Installation
 	for _, c := range m.Prober.Find(dirs, prefix) {
@@ -91,7 +94,7 @@ func (m *Machine) compilerBin(i versions.Installation, sealed bool) (string, err
 	switch {
 	case i.Kind != versions.Installed:
 		cxx := compiler.Sibling(i.Path, "g++")
-		return m.launcherDir([]launcher{{"gcc", i.Path}, {"cc", i.Path}, {"g++", cxx}, {"c++", cxx}})
+		return m.generatedDir([]generatedFile{launcher("gcc", i.Path), launcher("cc", i.Path), launcher("g++", cxx), launcher("c++", cxx)})
 	case sealed:
 		return compiler.Sealed.Bin(i.Path), nil
 	}

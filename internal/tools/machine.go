@@ -2,7 +2,6 @@ package tools
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"cuenv/internal/compiler"
@@ -16,7 +15,9 @@ import (
 
 // Machine is all that tools may look at.
 type Machine struct {
-	Store  versions.Store
+	Store versions.Store
+	// Shared are read-only stores, whose versions count as installed.
+	Shared []versions.Store
 	Host   host.Host
 	Prober compiler.Prober
 	// Env is the user's own environment, without cuenv's changes.
@@ -34,7 +35,32 @@ func (m *Machine) Stored(spec versions.Spec) ([]versions.Installation, error) {
 		}
 	}
 	stored, err := m.Store.List(spec.Tool, spec.Version)
+	for _, store := range m.Shared {
+		if store == m.Store {
+			continue
+		}
+		shared, sharedErr := store.List(spec.Tool, spec.Version)
+		for _, i := range shared {
+			i.Shared = true
+			stored = append(stored, i)
+		}
+		err = cmp.Or(err, fault.OrHint(sharedErr, "ask its owner to make it readable, or take it out of CUENV_SHARED_ROOTS"))
+	}
+	slices.SortStableFunc(stored, newestFirst)
 	return append(list, stored...), err
+}
+
+func newestFirst(a, b versions.Installation) int { return b.Version.Compare(a.Version) }
+
+// Narrow leaves to the system the tools that do not exist for it.
+func (m *Machine) Narrow(s versions.Selection) versions.Selection {
+	s.Choices = slices.Clone(s.Choices)
+	for n, choice := range s.Choices {
+		if m.Host.IsWindows() && Named(choice.Tool).LinuxOnly {
+			s.Choices[n] = versions.Selection{}.Choice(choice.Tool)
+		}
+	}
+	return s
 }
 
 // Discovered lists the matching versions that are on the machine without cuenv, newest first.
@@ -44,7 +70,7 @@ func (m *Machine) Discovered(spec versions.Spec) []versions.Installation {
 		return nil
 	}
 	list := discover(m, spec.Version)
-	slices.SortStableFunc(list, func(a, b versions.Installation) int { return b.Version.Compare(a.Version) })
+	slices.SortStableFunc(list, newestFirst)
 	return list
 }
 
@@ -76,20 +102,6 @@ func (m *Machine) Find(spec versions.Spec, accept func(versions.Installation) bo
 		return list[i], true, nil
 	}
 	return versions.Installation{}, false, nil
-}
-
-// Require returns the installation for a choice, or an error that says how to get it.
-func (m *Machine) Require(choice versions.Choice) (versions.Installation, error) {
-	i, found, err := m.Find(choice.Spec, nil)
-	if found || err != nil {
-		return i, err
-	}
-	setBy := ""
-	if choice.SetBy != "" {
-		setBy = " (set by " + choice.SetBy + ")"
-	}
-	return i, fault.WithHint(fmt.Errorf("%s %s is not installed%s", choice.Tool, choice.Version, setBy),
-		"%s", cmp.Or(Named(choice.Tool).Obtain, "run `cuenv install "+choice.String()+"`"))
 }
 
 // Lacks names what options ask for beyond an installation. It also refuses a tree of a newer format.

@@ -80,12 +80,33 @@ func (p pairing) againstSystem() string {
 	return ""
 }
 
+// mayPick reports whether cuenv would choose a gcc for the toolkit by itself.
+func (p pairing) mayPick(gcc versions.Version) bool {
+	return p.objection(gcc) == "" && gcc.Compare(p.oldestPick()) >= 0
+}
+
+// lockedPick returns the gcc that a lock fixes although the project pins none, if it suits the toolkit.
+func (p pairing) lockedPick(s versions.Selection) versions.Version {
+	if locked := s.LockedVersion(GCC); locked != "" && p.mayPick(locked) {
+		return locked
+	}
+	return ""
+}
+
+// LockedPick is lockedPick for a toolkit that need not be installed.
+func (m *Machine) LockedPick(s versions.Selection, cuda versions.Version) versions.Version {
+	return m.pairingFor(versions.Installation{Tool: CUDA, Version: cuda, Kind: versions.Installed}).lockedPick(s)
+}
+
 // pick chooses among the compilers that are already here. Where an old glibc is
 // called for, an old gcc that the user took the trouble to link is still tried, last.
-func (p pairing) pick() (versions.Installation, bool, error) {
+func (p pairing) pick(s versions.Selection) (versions.Installation, bool, error) {
 	anyGCC := versions.Spec{Tool: GCC, Version: versions.Latest}
+	if locked := p.lockedPick(s); locked != "" {
+		return p.machine.Find(anyGCC, Want{Choice: versions.Choice{Spec: anyGCC}, Locked: locked}.Accepts)
+	}
 	gcc, found, err := p.machine.Find(anyGCC, func(gcc versions.Installation) bool {
-		return p.objection(gcc.Version) == "" && gcc.Version.Compare(p.oldestPick()) >= 0 && (p.sealed == "" || gcc.Kind == versions.Installed)
+		return p.mayPick(gcc.Version) && (p.sealed == "" || gcc.Kind == versions.Installed)
 	})
 	if found || err != nil || p.sealed == "" {
 		return gcc, found, err
@@ -100,30 +121,51 @@ func (p pairing) oldestPick() versions.Version {
 	return slices.MinFunc([]versions.Version{p.suggested, "7"}, versions.Version.Compare)
 }
 
+// RejectedPinError is a pinned gcc that nvcc would not run.
+type RejectedPinError struct{ error }
+
 // checkPin refuses a pinned gcc that nvcc would reject outright.
-func (p pairing) checkPin(pin versions.Choice) error {
-	gcc, found, err := p.machine.Find(pin.Spec, nil)
+func (p pairing) checkPin(s versions.Selection) error {
+	gcc, found, err := p.machine.Chosen(s, GCC)
 	if err != nil || !found || compat.AtMost(gcc.Version, p.accepts.Max) {
 		return err
 	}
-	return fault.WithHint(fmt.Errorf("%s accepts gcc up to %s, not the pinned %s", p.cuda, p.accepts.Max, gcc.Version),
+	return fault.WithHint(RejectedPinError{fmt.Errorf("%s accepts gcc up to %s, not the pinned %s", p.cuda, p.accepts.Max, gcc.Version)},
 		"run `cuenv use %s gcc@%s`", p.cuda.Version.Truncate(2), p.suggested)
 }
 
 func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installation) ([]Need, error) {
 	p := m.pairingFor(cuda)
-	if pin := s.Choice(GCC); pin.Origin != versions.FromSystem {
-		return nil, p.checkPin(pin)
+	if s.Choice(GCC).Origin != versions.FromSystem {
+		return nil, p.checkPin(s)
 	}
 	reason := p.againstSystem()
 	if reason == "" {
 		return nil, nil
 	}
-	if _, found, err := p.pick(); found || err != nil {
+	if _, found, err := p.pick(s); found || err != nil {
 		return nil, err
 	}
-	accepts := func(gcc versions.Version) bool { return p.objection(gcc) == "" && compat.AtMost(gcc, p.suggested) }
-	return []Need{{Tool: GCC, Accepts: accepts, Example: p.suggested, Reason: reason}}, nil
+	return []Need{p.need(s, reason)}, nil
+}
+
+func (p pairing) need(s versions.Selection, reason string) Need {
+	if locked := p.lockedPick(s); locked != "" {
+		return Need{Tool: GCC, Accepts: func(gcc versions.Version) bool { return gcc == locked }, Example: locked, Reason: reason}
+	}
+	accepts := func(gcc versions.Version) bool { return p.mayPick(gcc) && compat.AtMost(gcc, p.suggested) }
+	return Need{Tool: GCC, Accepts: accepts, Example: p.suggested, Reason: reason}
+}
+
+// PortableGCC returns the gcc of cuenv's own that would serve a toolkit on a machine that has none: one that is here, or else one to install.
+func (m *Machine) PortableGCC(s versions.Selection, cuda versions.Installation) (versions.Version, error) {
+	p := m.pairingFor(cuda)
+	p.sealed = "the machine is unknown"
+	gcc, found, err := p.pick(s)
+	if found && gcc.Kind == versions.Installed {
+		return gcc.Version, nil
+	}
+	return p.need(s, "").Example, err
 }
 
 // addHostCompiler gives nvcc a gcc that it accepts, unless the user has chosen one.
@@ -131,7 +173,7 @@ func (a *Activation) addHostCompiler(cuda versions.Installation) error {
 	p := a.machine.pairingFor(cuda)
 	pin := a.Selection.Choice(GCC)
 	if pin.Version != versions.System {
-		a.warnAboutPin(p, pin)
+		a.warnAboutPin(p)
 		return nil
 	}
 	reason := p.againstSystem()
@@ -142,7 +184,7 @@ func (a *Activation) addHostCompiler(cuda versions.Installation) error {
 		a.notice(fmt.Errorf(`%s may not compile: %s, and gcc = "system" forbids another`, cuda, reason), "run `cuenv use gcc@%s`", p.suggested)
 		return nil
 	}
-	gcc, found, err := p.pick()
+	gcc, found, err := p.pick(a.Selection)
 	if err != nil {
 		return err
 	}
@@ -166,8 +208,8 @@ func (a *Activation) addHostCompiler(cuda versions.Installation) error {
 	return nil
 }
 
-func (a *Activation) warnAboutPin(p pairing, pin versions.Choice) {
-	gcc, found, _ := a.machine.Find(pin.Spec, nil) // A failure is reported when gcc's turn comes.
+func (a *Activation) warnAboutPin(p pairing) {
+	gcc, found, _ := a.machine.Chosen(a.Selection, GCC) // A failure is reported when gcc's turn comes.
 	switch {
 	case !found:
 	case p.objection(gcc.Version) != "":

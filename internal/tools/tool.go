@@ -6,6 +6,7 @@ package tools
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"cuenv/versions"
 )
@@ -17,6 +18,12 @@ type Tool struct {
 	Series func(versions.Version) versions.Version
 	// Optional tools are left out of overviews unless they are selected.
 	Optional bool
+	// LinuxOnly tools are passed over on Windows, so that one project file serves both.
+	LinuxOnly bool
+	// PerCUDA says that each version has a build for each CUDA.
+	PerCUDA bool
+	// Loads names the components of the toolkit that it uses.
+	Loads []string
 	// Obtain says how to get a tool that no source has.
 	Obtain string
 	// Known lists series that can be installed, for tab completion.
@@ -60,7 +67,15 @@ type Trial struct {
 }
 
 // All lists the tools, in the order in which their entries stand on PATH.
-func All() []Tool { return []Tool{cuda(), gcc(), cudaSDK(), amdAppSDK()} }
+func All() []Tool {
+	described.once.Do(func() { described.all = []Tool{cuda(), gcc(), cudnn(), nccl(), cudaSDK(), amdAppSDK(), pocl()} })
+	return described.all
+}
+
+var described struct {
+	once sync.Once
+	all  []Tool
+}
 
 func majorMinor(v versions.Version) versions.Version { return v.Truncate(2) }
 
@@ -79,12 +94,14 @@ func Named(name string) Tool {
 	return all[slices.IndexFunc(all, func(t Tool) bool { return t.Name == name })]
 }
 
-// Providing returns the tool that a command belongs to.
-func Providing(command string) (Tool, bool) {
+// Providing returns the tool that a command belongs to: of several, the first that s selects.
+func Providing(command string, s versions.Selection) (tool Tool, known bool) {
 	for _, t := range All() {
 		if slices.Contains(t.Commands, command) {
-			return t, true
+			if tool, known = t, true; s.Choice(t.Name).Version != versions.System {
+				break
+			}
 		}
 	}
-	return Tool{}, false
+	return tool, known
 }

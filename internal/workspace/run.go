@@ -2,12 +2,15 @@ package workspace
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"cuenv/internal/files"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
+	"cuenv/versions"
 )
 
 // Which returns the real program that a command comes to in env. A selected
@@ -16,7 +19,7 @@ func Which(command string, env shellinit.Environ, a *tools.Activation) (string, 
 	if filepath.Base(command) != command {
 		return command, nil
 	}
-	if tool, ok := tools.Providing(command); ok {
+	if tool, ok := tools.Providing(command, a.Selection); ok {
 		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !files.IsProgram(tool.Command(active.Installation, command)) {
 			return "", &NotFoundError{Command: command, In: active.String()}
 		}
@@ -43,7 +46,7 @@ func (e *NotFoundError) Error() string {
 
 // Hint says how to get the command.
 func (e *NotFoundError) Hint() string {
-	tool, known := tools.Providing(e.Command)
+	tool, known := tools.Providing(e.Command, versions.Selection{})
 	switch {
 	case e.In != "":
 		return "run `cuenv install --profile full`, or name its component with --with"
@@ -69,3 +72,9 @@ func Become(program string, args []string, env shellinit.Environ) error {
 type notRunnableError struct{ error }
 
 func (notRunnableError) Status() int { return 126 }
+
+// EndGently gives a command that is cancelled the time to clean up after itself.
+func EndGently(cmd *exec.Cmd) {
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second
+}

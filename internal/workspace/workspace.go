@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/host"
 	"cuenv/internal/memo"
 	"cuenv/internal/memo/record"
+	"cuenv/internal/projects"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -38,6 +39,9 @@ func Open(env shellinit.Environ) (*Workspace, error) {
 		Prober: compiler.Prober{Cache: c.Cache},
 		Env:    shellinit.Undo(env),
 	}
+	for _, root := range c.SharedRoots {
+		machine.Shared = append(machine.Shared, versions.Store{Root: root})
+	}
 	return &Workspace{Machine: machine, Config: c, Inherited: env, Dir: workingDir(env)}, nil
 }
 
@@ -58,18 +62,24 @@ func workingDir(env shellinit.Environ) string {
 
 // Selector returns the selector for this environment.
 func (w *Workspace) Selector() versions.Selector {
-	return versions.Selector{Tools: tools.Names(), Getenv: w.Inherited.Get, GlobalFile: w.Store.GlobalFile()}
+	return versions.Selector{Tools: tools.Names(), Getenv: w.Inherited.Get, GlobalFile: w.Store.GlobalFile(), Platform: w.Host.Platform()}
 }
 
 // Select returns what is wanted here, with specs on top.
 func (w *Workspace) Select(specs ...versions.Spec) (versions.Selection, error) {
 	selection, err := w.Selector().Select(w.Dir)
-	return selection.With(specs...), err
+	return w.Narrow(selection.With(specs...)), err
+}
+
+// NoteProject makes a selection's project a known one, whose versions are safe from pruning.
+func (w *Workspace) NoteProject(selection versions.Selection) {
+	projects.Note(w.Store, selection.Project)
 }
 
 // Enter returns the environment for running programs under a selection. Choices
 // from arguments stay in it as overrides, so that shims and hooks further down agree.
 func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *tools.Activation, error) {
+	w.NoteProject(selection)
 	activation := w.Activate(selection)
 	if err := activation.Err(); err != nil {
 		return nil, nil, err

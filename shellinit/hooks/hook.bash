@@ -21,6 +21,10 @@ _cuenv_read() {
   # read succeeds only if it stopped early, at a NUL or the limit; then the place stands in.
   IFS= read -r -d '' -n 65537 _cuenv_text <"$_cuenv_dir/$1" && _cuenv_text+=$PWD
   _cuenv_files+="$1=$_cuenv_text|"
+  # A lock's versions stand before its first package.
+  [[ -f $_cuenv_dir/@LOCK_FILE@ && -r $_cuenv_dir/@LOCK_FILE@ ]] || return 0
+  IFS= read -r -d '{' -n 4096 _cuenv_text <"$_cuenv_dir/@LOCK_FILE@" || :
+  _cuenv_files+="$_cuenv_text|"
 }
 
 _cuenv_prompt() {

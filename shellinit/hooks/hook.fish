@@ -32,7 +32,7 @@ function _cuenv_hook --on-event fish_prompt --on-variable PWD
         for part in $parts[2..]
             set -a dirs $dirs[-1]$part/
         end
-        set -g _cuenv_candidates $dirs{@PROJECT_FILE@,@VERSION_FILE@}
+        set -g _cuenv_candidates $dirs{@PROJECT_FILE@,@VERSION_FILE@,@LOCK_FILE@}
     end
     path filter -f -r $_cuenv_candidates | read -l -z -a -d \n files
     for file in $files[..-2]

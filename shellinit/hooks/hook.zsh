@@ -10,6 +10,9 @@ _cuenv_hook() {
     for _cuenv_file in $_cuenv_dir/@PROJECT_FILE@ $_cuenv_dir/@VERSION_FILE@; do
       if [[ -f $_cuenv_file && -r $_cuenv_file ]] && sysread -s 65537 _cuenv_text <$_cuenv_file; then
         _cuenv_files+="${_cuenv_file:t}=$_cuenv_text|"
+        # A lock's versions stand at its top.
+        _cuenv_file=$_cuenv_dir/@LOCK_FILE@
+        [[ -f $_cuenv_file && -r $_cuenv_file ]] && sysread -s 2048 _cuenv_text <$_cuenv_file && _cuenv_files+="$_cuenv_text|"
       fi
     done
     [[ ! $_cuenv_dir -ef / && -d $_cuenv_dir/.. ]]

@@ -9,6 +9,7 @@ import (
 	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/host"
 )
 
 // The release that cuenv fetches, with its checksums by platform.
@@ -28,6 +29,7 @@ func (m micromamba) program(ctx context.Context) (string, error) {
 	if files.IsProgram(own) {
 		return own, nil
 	}
+	m.subdir = subdirs[host.At("").Platform()] // The program is for this machine, whichever the packages are for.
 	sum, known := micromambaSHA256[m.subdir]
 	if !known {
 		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba on PATH")

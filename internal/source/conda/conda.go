@@ -5,6 +5,7 @@ package conda
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -27,27 +28,35 @@ type recipe struct {
 	first versions.Version
 	// packages are those whose records releases and specs read.
 	packages []string
-	releases func(c catalogue) []versions.Version
+	releases func(c catalogue, forCUDA versions.Version) []versions.Version
 	// specs returns what to ask micromamba for, and which components that covers.
-	specs   func(c catalogue, r source.Request) (specs, components []string, err error)
+	specs func(c catalogue, r source.Request) (specs, components []string, err error)
+	// keeps, if set, says which of the packages that specs come to are installed.
+	keeps   func(name string) bool
 	licence string
 	// shape turns a fresh conda prefix into the tool's usual layout.
 	shape func(dir string, linked []record) error
 }
 
 func (s *Source) recipe(tool string) (recipe, bool) {
-	subdir, supported := subdirs[s.host.Arch]
+	subdir, supported := subdirs[s.host.Platform()]
 	switch {
 	case !supported:
 	case tool == "cuda":
 		return cudaRecipe(), true
 	case tool == "gcc":
 		return gccRecipe(subdir, s.host), true
+	case tool == "cudnn":
+		return libraryRecipe(source.CuDNNLicence, "cudnn", "libcudnn-dev", "libcudnn"), true
+	case tool == "nccl":
+		return libraryRecipe("the BSD 3-Clause licence", "nccl"), true
+	case tool == "pocl":
+		return poclRecipe(), true
 	}
 	return recipe{}, false
 }
 
-var subdirs = map[string]string{"amd64": "linux-64", "arm64": "linux-aarch64", "ppc64le": "linux-ppc64le"}
+var subdirs = map[string]string{"linux-x86_64": "linux-64", "linux-aarch64": "linux-aarch64", "linux-ppc64le": "linux-ppc64le"}
 
 // Source is conda-forge.
 type Source struct {
@@ -59,7 +68,7 @@ type Source struct {
 // New returns the source. Nothing runs until it is asked something.
 func New(c config.Config, h host.Host, env shellinit.Environ, client *download.Client) *Source {
 	return &Source{
-		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Arch]},
+		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Arch != runtime.GOARCH},
 		host:       h,
 		catalogues: map[string]catalogue{},
 	}
@@ -69,13 +78,13 @@ func New(c config.Config, h host.Host, env shellinit.Environ, client *download.C
 func (s *Source) Name() string { return Name }
 
 // Releases implements source.Source.
-func (s *Source) Releases(ctx context.Context, spec versions.Spec) ([]versions.Version, error) {
+func (s *Source) Releases(ctx context.Context, spec source.Query) ([]versions.Version, error) {
 	r, carried := s.recipe(spec.Tool)
 	if !carried || source.Before(spec.Version, r.first) {
 		return nil, source.ErrNotCarried
 	}
 	c, err := s.catalogue(ctx, spec.Tool, r)
-	return slices.DeleteFunc(r.releases(c), func(v versions.Version) bool { return source.Before(v, r.first) }), err
+	return slices.DeleteFunc(r.releases(c, spec.ForCUDA), func(v versions.Version) bool { return source.Before(v, r.first) }), err
 }
 
 func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogue, error) {
@@ -101,20 +110,32 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 	if err != nil {
 		return source.Plan{}, err
 	}
-	plan, err := s.planSpecs(ctx, request, specs, r.shape)
+	plan, err := s.planSpecs(ctx, request, specs, r)
 	plan.Components, plan.Licence = components, r.licence
 	return plan, err
 }
 
 // Support plans an old glibc and a current linker, for a gcc that comes from elsewhere.
-func (s *Source) Support(ctx context.Context, glibc string) (source.Plan, error) {
+func (s *Source) Support(ctx context.Context, glibc string, locked []receipt.Package) (source.Plan, error) {
 	specs := []string{"sysroot_" + s.mamba.subdir + "=" + glibc, "binutils_impl_" + s.mamba.subdir}
-	return s.planSpecs(ctx, source.Request{Tool: "glibc", Version: versions.Version(glibc)}, specs, func(string, []record) error { return nil })
+	return s.planSpecs(ctx, source.Request{Tool: "glibc", Version: versions.Version(glibc), Locked: locked}, specs, recipe{})
 }
 
-func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []string, shape func(string, []record) error) (plan source.Plan, err error) {
-	solved, err := s.mamba.solve(ctx, specs)
-	fresh := slices.DeleteFunc(solved, func(p record) bool { return request.Has(p.Name) })
+// solve returns the packages that specs come to and that are not installed yet.
+func (s *Source) solve(ctx context.Context, request source.Request, specs []string, r recipe) ([]record, error) {
+	var pins []string
+	for _, p := range lockedPackages(request) {
+		pins = append(pins, exactSpec(p.Name, p.Version, p.Build))
+	}
+	solved, err := s.mamba.solve(ctx, slices.Concat(specs, pins))
+	if err == nil && len(pins) > 0 {
+		solved, err = onlyLocked(solved, specs, request)
+	}
+	return slices.DeleteFunc(solved, func(p record) bool { return request.Has(p.Name) || r.keeps != nil && !r.keeps(p.Name) }), err
+}
+
+func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []string, r recipe) (plan source.Plan, err error) {
+	fresh, err := s.solve(ctx, request, specs, r)
 	if err != nil || len(fresh) == 0 {
 		return plan, err
 	}
@@ -123,6 +144,7 @@ func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []
 		plan.Size += p.Size
 		packages = append(packages, receipt.Package{Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License})
 	}
+	plan.Packages = packages
 	size := plan.Size
 	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
 		bar := s.mamba.ui.Bar(request.Tool+" "+string(request.Version), size)
@@ -131,10 +153,10 @@ func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []
 		if err != nil {
 			return nil, err
 		}
-		if err := verify(fresh, linked); err != nil {
-			return nil, err
+		if err := verify(fresh, linked); err != nil || r.shape == nil {
+			return packages, err
 		}
-		return packages, shape(dir, linked)
+		return packages, r.shape(dir, linked)
 	}
 	return plan, nil
 }

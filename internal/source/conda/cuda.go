@@ -53,7 +53,7 @@ func cudaRecipe() recipe {
 
 // cudaReleases lists the releases that have a compiler and a runtime. Where a
 // mirror has no package that names the update, the release is plain X.Y.
-func cudaReleases(c catalogue) []versions.Version {
+func cudaReleases(c catalogue, _ versions.Version) []versions.Version {
 	var releases []versions.Version
 	for _, nvcc := range c.versionsOf(nvccPackage) {
 		series := nvcc.Truncate(2)
@@ -76,12 +76,11 @@ func cudaReleases(c catalogue) []versions.Version {
 // offers reports whether a package has a build for a CUDA series.
 func (c catalogue) offers(name string, series versions.Version) bool {
 	return slices.ContainsFunc(c, func(r record) bool {
-		bounds, _ := r.constraint(seriesPackage)
-		lowest, _, _ := strings.Cut(strings.TrimPrefix(bounds, ">="), ",")
+		lowest := r.oldestCUDA()
 		if name == compatPackage {
-			lowest = r.Version
+			lowest = versions.Version(r.Version)
 		}
-		return r.Name == name && versions.Version(lowest).Matches(series)
+		return r.Name == name && lowest.Matches(series)
 	})
 }
 

@@ -22,7 +22,7 @@ func gccRecipe(subdir string, h host.Host) recipe {
 	return recipe{
 		packages: []string{compilerPackage},
 		first:    "7.5", // Earlier builds have another layout, and no sysroot package.
-		releases: func(c catalogue) []versions.Version { return c.versionsOf(compilerPackage) },
+		releases: func(c catalogue, _ versions.Version) []versions.Version { return c.versionsOf(compilerPackage) },
 		specs: func(_ catalogue, r source.Request) (specs, components []string, err error) {
 			return []string{compilerPackage + "==" + string(r.Version), "sysroot_" + subdir + "=" + sysrootGlibc}, nil, nil
 		},

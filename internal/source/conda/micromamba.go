@@ -34,6 +34,8 @@ type micromamba struct {
 	ui     *ui.UI
 	client *download.Client
 	subdir string
+	// foreign says that subdir is not this machine's, as when a lock is made for another.
+	foreign bool
 }
 
 // answer is what micromamba prints with --json, for the commands used here.
@@ -64,7 +66,7 @@ func (m micromamba) create(ctx context.Context, dir, final string, packages []re
 	// Soft links would leave the tree depending on a cache that is safe to delete.
 	args := []string{"--yes", "--no-deps", "--no-always-softlink", "--no-allow-softlinks", "--prefix", dir, "--relocate-prefix", final}
 	for _, p := range packages {
-		args = append(args, p.Name+"=="+p.Version+"="+p.Build)
+		args = append(args, exactSpec(p.Name, p.Version, p.Build))
 	}
 	if m.config.Offline {
 		if err := m.requireCached(ctx, packages); err != nil {
@@ -89,6 +91,9 @@ func (m micromamba) run(ctx context.Context, command string, args ...string) (an
 
 func (m micromamba) withChannel(command string, args []string) []string {
 	front := []string{command, "--override-channels", "--channel", Name}
+	if m.foreign {
+		front = append(front, "--platform", m.subdir)
+	}
 	if m.config.Offline {
 		front = append(front, "--offline")
 	}

@@ -9,15 +9,16 @@ import (
 
 // record is micromamba's description of one package.
 type record struct {
-	Name     string   `json:"name"`
-	Version  string   `json:"version"`
-	Build    string   `json:"build"`
-	Filename string   `json:"fn"`
-	SHA256   string   `json:"sha256"`
-	Size     int64    `json:"size"`
-	License  string   `json:"license"`
-	Depends  []string `json:"depends"`
-	Files    []string `json:"files"` // only once it is installed
+	Name        string   `json:"name"`
+	Version     string   `json:"version"`
+	Build       string   `json:"build"`
+	BuildNumber int      `json:"build_number"`
+	Filename    string   `json:"fn"`
+	SHA256      string   `json:"sha256"`
+	Size        int64    `json:"size"`
+	License     string   `json:"license"`
+	Depends     []string `json:"depends"`
+	Files       []string `json:"files"` // only once it is installed
 }
 
 // constraint returns what the package asks of the version of another, and whether it needs it at all.
@@ -28,6 +29,16 @@ func (r record) constraint(name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// oldestCUDA returns the lowest CUDA version that the package asks for, or "".
+func (r record) oldestCUDA() versions.Version {
+	bounds, tied := r.constraint(seriesPackage)
+	if !tied {
+		bounds, _ = r.constraint("cudatoolkit") // The one package of CUDA 11 and earlier.
+	}
+	bounds = strings.TrimPrefix(bounds, ">=")
+	return versions.Version(strings.TrimRight(bounds[:len(bounds)-len(strings.TrimLeft(bounds, "0123456789."))], "."))
 }
 
 // catalogue is the channel's records of some packages.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"cuenv/internal/download"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/versions"
 )
@@ -28,7 +27,7 @@ type Source struct {
 func (s Source) Name() string { return Name }
 
 // Releases implements source.Source. There is no list to read, so it offers whichever series is asked for.
-func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
+func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Version, error) {
 	series := spec.Version.Truncate(2)
 	if spec.Tool != "cuda-sdk" || series == series.Truncate(1) || source.Before(series, firstRelease) {
 		return nil, source.ErrNotCarried
@@ -48,10 +47,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 		tag := versions.Version(fmt.Sprintf("%d.%d", major, minor-step))
 		f, err := s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz", URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
 		if err == nil {
-			return source.Plan{Size: f.Size, Licence: "the BSD 3-Clause licence, as tag v" + string(tag),
-				Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
-					return source.FetchTree(ctx, s.Client, f, tag, dir)
-				}}, nil
+			return source.PlanTree(s.Client, f, tag, "the BSD 3-Clause licence, as tag v"+string(tag)), nil
 		}
 		if !errors.Is(err, download.ErrNotFound) && !s.Client.Offline {
 			return source.Plan{}, err

@@ -30,18 +30,18 @@ type Source struct {
 	Client *download.Client
 	Host   host.Host
 	// Support plans a glibc and a linker, which unpack to TRIPLE/sysroot and TRIPLE/bin.
-	Support func(ctx context.Context, glibc string) (source.Plan, error)
+	Support func(ctx context.Context, glibc string, locked []receipt.Package) (source.Plan, error)
 }
 
 // Name implements source.Source.
 func (s Source) Name() string { return Name }
 
 // Releases implements source.Source.
-func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
-	if spec.Tool != "gcc" || s.Host.Arch != "amd64" {
+func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Version, error) {
+	if spec.Tool != "gcc" || s.Host.Platform() != "linux-x86_64" {
 		return nil, source.ErrNotCarried
 	}
-	return source.Listing(releases, spec)
+	return source.Listing(releases, spec.Spec)
 }
 
 // Plan implements source.Source.
@@ -51,10 +51,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 	if err != nil {
 		return source.Plan{}, err
 	}
-	return s.WithSysroot(ctx, r.Version, source.Plan{Size: f.Size, Licence: source.GCCLicence,
-		Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
-			return source.FetchTree(ctx, s.Client, f, r.Version, dir)
-		}})
+	return s.WithSysroot(ctx, r, source.PlanTree(s.Client, f, r.Version, source.GCCLicence))
 }
 
 // Find returns the gcc installation in an unpacked archive, at its top or one directory down, or "".
@@ -73,17 +70,17 @@ func Find(dir string) (root string, version versions.Version) {
 const supportDir = "support"
 
 // WithSysroot extends a plan that unpacks a plain gcc installation into one for a whole tree of cuenv's.
-func (s Source) WithSysroot(ctx context.Context, version versions.Version, plan source.Plan) (source.Plan, error) {
-	glibc := "2.17"
+func (s Source) WithSysroot(ctx context.Context, r source.Request, plan source.Plan) (source.Plan, error) {
+	version, glibc := r.Version, "2.17"
 	if version.Compare("4.7") < 0 { // These serve CUDA 3.2 to 5.0.
 		glibc = "2.12"
 	}
-	support, err := s.Support(ctx, glibc)
+	support, err := s.Support(ctx, glibc, r.Locked)
 	if err != nil {
 		return plan, fmt.Errorf("gcc %s needs glibc %s: %w", version, glibc, err)
 	}
 	unpack := plan.Fetch
-	plan.Size += support.Size
+	plan.Size, plan.Packages = plan.Size+support.Size, append(plan.Packages, support.Packages...)
 	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
 		own, err := unpack(ctx, dir, final)
 		if err != nil {

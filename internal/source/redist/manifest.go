@@ -100,3 +100,14 @@ func (m manifest) file(name, platform string, cuda versions.Version) (packageFil
 	}
 	return packageFile{}, false
 }
+
+// build returns a library's archive for a CUDA, or for any if forCUDA is "". An archive
+// that stands under no variant says in its name which CUDA it is for.
+func (m manifest) build(name, platform string, forCUDA versions.Version) (packageFile, bool) {
+	for _, f := range m[name].platforms[platform] {
+		if strings.Contains(f.Path, "_cuda"+string(forCUDA.Truncate(1))) {
+			return f, true
+		}
+	}
+	return packageFile{}, false
+}

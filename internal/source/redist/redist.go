@@ -1,4 +1,4 @@
-// Package redist installs toolkits from NVIDIA's redistributable archives.
+// Package redist installs toolkits and cuDNN from NVIDIA's redistributable archives.
 package redist
 
 import (
@@ -23,6 +23,8 @@ import (
 // Name is this source's name.
 const Name = "nvidia"
 
+const cuda = "cuda"
+
 // firstRelease is the oldest whose archives are known to make a whole toolkit.
 const firstRelease versions.Version = "11.4.2"
 
@@ -31,52 +33,80 @@ type Source struct {
 	Mirror string
 	Client *download.Client
 	Host   host.Host
-
-	// labels keep each release's name as NVIDIA spells it, leading zeros and all.
-	labels map[versions.Version]string
+	// labels keep each product's releases as NVIDIA spells them, leading zeros and all.
+	labels map[string]map[versions.Version]string
 }
 
 // Name implements source.Source.
 func (s *Source) Name() string { return Name }
 
-func (s *Source) url(name string) string { return s.Mirror + "/compute/cuda/redist/" + name }
+func (s *Source) url(product, name string) string {
+	return s.Mirror + "/compute/" + product + "/redist/" + name
+}
 
-// Releases implements source.Source. The index is a web page, of which only the file names are relied on.
-func (s *Source) Releases(ctx context.Context, spec versions.Spec) ([]versions.Version, error) {
-	if spec.Tool != "cuda" || source.Before(spec.Version, firstRelease) {
+// Releases implements source.Source.
+func (s *Source) Releases(ctx context.Context, q source.Query) ([]versions.Version, error) {
+	if q.Tool == cudnn {
+		builds, err := s.cudnnBuilds(ctx, q)
+		return slices.Collect(maps.Keys(builds)), err
+	}
+	if q.Tool != cuda || source.Before(q.Version, firstRelease) {
 		return nil, source.ErrNotCarried
 	}
+	labels, err := s.labelsOf(ctx, cuda)
+	return slices.DeleteFunc(slices.Collect(maps.Keys(labels)), func(v versions.Version) bool { return source.Before(v, firstRelease) }), err
+}
+
+// labelsOf reads a product's index: a web page, of which only the file names are relied on.
+func (s *Source) labelsOf(ctx context.Context, product string) (map[versions.Version]string, error) {
+	if labels, ok := s.labels[product]; ok {
+		return labels, nil
+	}
+	index, err := s.Client.Document(ctx, s.url(product, ""))
+	if err != nil {
+		return nil, err
+	}
+	labels := map[versions.Version]string{}
+	for _, match := range regexp.MustCompile(`redistrib_(\d+(?:\.\d+){1,3})\.json`).FindAllSubmatch(index, -1) {
+		if v, err := versions.ParseVersion(string(match[1])); err == nil {
+			labels[v] = string(match[1])
+		}
+	}
+	if len(labels) == 0 {
+		return nil, fault.WithHint(fmt.Errorf("%s names no release", s.url(product, "")), "a mirror has to list that directory; check it, and any proxy")
+	}
 	if s.labels == nil {
-		index, err := s.Client.Document(ctx, s.url(""))
-		if err != nil {
-			return nil, err
-		}
-		s.labels = map[versions.Version]string{}
-		for _, match := range regexp.MustCompile(`redistrib_(\d+(?:\.\d+){1,3})\.json`).FindAllSubmatch(index, -1) {
-			if v, err := versions.ParseVersion(string(match[1])); err == nil && !source.Before(v, firstRelease) {
-				s.labels[v] = string(match[1])
-			}
-		}
+		s.labels = map[string]map[versions.Version]string{}
 	}
-	if len(s.labels) == 0 {
-		return nil, fault.WithHint(fmt.Errorf("%s names no release", s.url("")), "a mirror has to list that directory; check it, and any proxy")
+	s.labels[product] = labels
+	return labels, nil
+}
+
+func (s *Source) manifest(ctx context.Context, product, label string) (manifest, error) {
+	name := "redistrib_" + label + ".json"
+	data, err := s.Client.Document(ctx, s.url(product, name))
+	if err != nil {
+		return nil, err
 	}
-	return slices.Collect(maps.Keys(s.labels)), nil
+	m, err := parseManifest(data)
+	if err != nil {
+		return nil, fault.WithHint(fmt.Errorf("%s is not a manifest: %w", name, err), "check the mirror and any proxy")
+	}
+	return m, nil
 }
 
 // Plan implements source.Source.
 func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
-	if _, err := s.Releases(ctx, versions.Spec{Tool: r.Tool, Version: r.Version}); err != nil {
-		return source.Plan{}, err
+	if r.Tool == cudnn {
+		return s.planCuDNN(ctx, r)
 	}
-	name := "redistrib_" + cmp.Or(s.labels[r.Version], string(r.Version)) + ".json"
-	data, err := s.Client.Document(ctx, s.url(name))
+	labels, err := s.labelsOf(ctx, cuda)
 	if err != nil {
 		return source.Plan{}, err
 	}
-	m, err := parseManifest(data)
+	m, err := s.manifest(ctx, cuda, cmp.Or(labels[r.Version], string(r.Version)))
 	if err != nil {
-		return source.Plan{}, fault.WithHint(fmt.Errorf("%s is not a manifest: %w", name, err), "check the mirror and any proxy")
+		return source.Plan{}, err
 	}
 	names, components, err := m.choose(r, s.Host.NVIDIAPlatform())
 	plan := source.Plan{Components: components, Licence: source.NVIDIALicence}
@@ -86,17 +116,13 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 	var wanted []wantedPackage
 	for _, name := range names {
 		f, _ := m.file(name, s.Host.NVIDIAPlatform(), r.Version)
-		size, _ := f.Size.Int64()
-		plan.Size += size
-		wanted = append(wanted, wantedPackage{
-			receipt.Package{Name: name, Version: m[name].version, License: m[name].licence},
-			download.File{Name: path.Base(f.Path), URL: s.url(f.Path), Checksum: f.checksum(), Size: size},
-		})
+		w := s.wanted(cuda, m, name, f)
+		wanted, plan.Size, plan.Packages = append(wanted, w), plan.Size+w.file.Size, append(plan.Packages, w.record)
 	}
 	// The largest first, so that the last to finish is short.
 	slices.SortStableFunc(wanted, func(a, b wantedPackage) int { return cmp.Compare(b.file.Size, a.file.Size) })
 	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
-		packages, err := s.fetch(ctx, "cuda "+string(r.Version), wanted, dir)
+		packages, err := s.fetch(ctx, "cuda "+string(r.Version), wanted, dir, placeOf)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +136,15 @@ type wantedPackage struct {
 	file   download.File
 }
 
-func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage, dir string) (packages []receipt.Package, err error) {
+func (s *Source) wanted(product string, m manifest, name string, f packageFile) wantedPackage {
+	size, _ := f.Size.Int64()
+	return wantedPackage{
+		receipt.Package{Name: name, Version: m[name].version, SHA256: f.SHA256, Size: size, License: m[name].licence},
+		download.File{Name: path.Base(f.Path), URL: s.url(product, f.Path), Checksum: f.checksum(), Size: size},
+	}
+}
+
+func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage, dir string, placeOf func(name string) archive.Place) (packages []receipt.Package, err error) {
 	var list []download.File
 	for _, w := range wanted {
 		list = append(list, w.file)

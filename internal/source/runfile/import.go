@@ -96,7 +96,7 @@ func (im Importer) identify(ctx context.Context, c *installer.Contents, file rec
 	case gcc != "":
 		tree := add("gcc", gccVersion, gcc, source.GCCLicence)
 		if err = im.Host.CheckProgram(filepath.Join(gcc, "bin/gcc")); err == nil {
-			tree.Plan, err = im.GCC.WithSysroot(ctx, gccVersion, tree.Plan)
+			tree.Plan, err = im.GCC.WithSysroot(ctx, source.Request{Version: gccVersion}, tree.Plan)
 		}
 	}
 	if samples := c.SamplesRoot(); samples != "" {

@@ -44,12 +44,12 @@ func (s Source) listed(tool string) []installer.Listed {
 }
 
 // Releases implements source.Source.
-func (s Source) Releases(_ context.Context, spec versions.Spec) ([]versions.Version, error) {
+func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Version, error) {
 	var list []versions.Version
 	for _, l := range s.listed(spec.Tool) {
 		list = append(list, l.Version)
 	}
-	return source.Listing(slices.Compact(list), spec)
+	return source.Listing(slices.Compact(list), spec.Spec)
 }
 
 // url sends the files on NVIDIA's other server to a mirror too, under the same path.
@@ -74,6 +74,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 			return plan, err
 		}
 		list, kinds, plan.Size = append(list, f), append(kinds, l.Kind), plan.Size+f.Size
+		plan.Packages = append(plan.Packages, source.FilePackage(f, r.Version))
 	}
 	plan.Fetch = func(ctx context.Context, dir, _ string) ([]receipt.Package, error) { return s.fetch(ctx, r, list, dir) }
 	return plan, nil

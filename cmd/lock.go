@@ -1,0 +1,181 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/host"
+	"cuenv/internal/install"
+	"cuenv/internal/lockfile"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+type lockOptions struct {
+	upgrade   bool
+	platforms []string
+}
+
+func (a *app) lockCommand() *cobra.Command {
+	var o lockOptions
+	c := &cobra.Command{
+		Use:   "lock",
+		Short: "Fix this project's exact versions and checksums in cuenv.lock",
+		Long: `Write cuenv.lock beside the project file: for each tool and platform, the source,
+the packages and their checksums. What is locked already stays while the project
+still asks for it; otherwise what is installed is taken, or else the newest.`,
+		Example: `  cuenv lock
+  cuenv lock --upgrade                     take the newest that the project allows
+  cuenv lock --platform windows-x86_64     lock for another machine too`,
+		Args: cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error { return a.lock(ctx, o) }),
+	}
+	c.Flags().BoolVar(&o.upgrade, "upgrade", false, "ask the sources afresh, whatever is locked or installed")
+	c.Flags().StringSliceVar(&o.platforms, "platform", nil, "add platforms, out of "+strings.Join(platformNames(), ", "))
+	completeFlag(c, "platform", platformNames())
+	return c
+}
+
+func platformNames() (names []string) {
+	for _, h := range host.Others() {
+		names = append(names, h.Platform())
+	}
+	return names
+}
+
+func (a *app) lock(ctx context.Context, o lockOptions) error {
+	for _, platform := range o.platforms {
+		if !slices.Contains(platformNames(), platform) {
+			return usage(fault.WithHint(fmt.Errorf("%.40q is not a platform", platform), "the platforms are %s", strings.Join(platformNames(), ", ")))
+		}
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	path, changed, err := a.writeLock(ctx, o)
+	if err != nil {
+		return err
+	}
+	if changed {
+		a.ui.Say("wrote %s", a.tilde(path))
+	} else {
+		a.ui.Say("%s is up to date", a.tilde(path))
+	}
+	here, err := a.Select()
+	for _, problem := range a.Activate(here).Problems {
+		a.ui.Warn(problem)
+	}
+	return err
+}
+
+// projectSelection returns what the project's files ask for, which is the same for a whole team.
+// A global toolkit counts only where they name none, since it then decides the build of a library.
+func (a *app) projectSelection() (versions.Selection, error) {
+	selector := a.Selector()
+	selector.Getenv = nil
+	withGlobal, err := selector.Select(a.Dir)
+	if err != nil || withGlobal.Choice(tools.CUDA).Origin == versions.FromGlobal {
+		return withGlobal, err
+	}
+	selector.GlobalFile = ""
+	return selector.Select(a.Dir)
+}
+
+func (a *app) writeLock(ctx context.Context, o lockOptions) (path string, changed bool, err error) {
+	project, err := a.projectSelection()
+	if err != nil {
+		return "", false, err
+	}
+	if project.Project == "" {
+		return "", false, fault.WithHint(errors.New("there is no project here to lock"), "run `cuenv use VERSION` first")
+	}
+	a.NoteProject(project)
+	path = filepath.Join(project.Project, versions.LockFile)
+	lock, err := lockfile.Read(path)
+	if files.Absent(err) {
+		lock = lockfile.Lock{}
+	} else if err != nil {
+		return path, false, err
+	}
+	asked := append([]string{a.Host.Platform()}, o.platforms...)
+	for _, platform := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(asked, slices.Collect(maps.Keys(lock)))))) {
+		installer, known, err := a.installerFor(platform)
+		if err != nil {
+			return path, false, err
+		} else if !known {
+			continue // A later cuenv's; it stays as it is.
+		}
+		entries, err := installer.Resolve(ctx, installer.Machine.Narrow(project), lock[platform], o.upgrade)
+		if err == nil {
+			lock[platform] = entries
+		} else if err = fmt.Errorf("cannot lock for %s: %w", platform, err); slices.Contains(asked, platform) || ctx.Err() != nil {
+			return path, false, err
+		} else {
+			a.ui.Warn(fault.WithHint(err, "its entries stay as they were; run `cuenv lock` on such a machine"))
+		}
+	}
+	changed, err = lock.Write(path)
+	return path, changed, err
+}
+
+// keepLockCurrent rewrites the project's lock, if it has one.
+func (a *app) keepLockCurrent(ctx context.Context) error {
+	if !files.Exists(filepath.Join(versions.ProjectDir(a.Dir, a.Config.Home), versions.LockFile)) {
+		return nil
+	}
+	path, changed, err := a.writeLock(ctx, lockOptions{})
+	if changed && err == nil {
+		a.ui.Say("updated %s", a.tilde(path))
+	}
+	return err
+}
+
+// lockedEntries returns what a selection's lock holds for this machine.
+func (a *app) lockedEntries(s versions.Selection) (lockfile.Entries, error) {
+	if s.LockFile == "" {
+		return nil, nil
+	}
+	lock, err := lockfile.Read(s.LockFile)
+	if err == nil && lock[a.Host.Platform()] == nil {
+		return lockfile.Entries{}, nil
+	}
+	return lock[a.Host.Platform()], err
+}
+
+// checkLock returns the order for all that is selected here. A lock that is out
+// of date is warned of; if strict it is refused, and only the project's files count.
+func (a *app) checkLock(here versions.Selection, strict bool) (order install.Order, err error) {
+	order = install.Order{Selection: here, Strict: strict}
+	if here.LockFile == "" {
+		if strict {
+			err = fault.WithHint(fmt.Errorf("there is no %s here", versions.LockFile), "run `cuenv lock`, and commit it")
+		}
+		return order, err
+	}
+	project, err := a.projectSelection()
+	if err != nil {
+		return order, err
+	}
+	if project = a.Narrow(project); strict {
+		order.Selection = project
+	}
+	if order.Lock, err = a.lockedEntries(project); err != nil {
+		return order, err
+	}
+	if reason := (install.Installer{Machine: a.Machine}).Outdated(project, order.Lock); reason != "" {
+		err = fault.WithHint(fmt.Errorf("%s is out of date: %s", a.tilde(here.LockFile), reason), "run `cuenv lock`, and commit it")
+		if !strict {
+			a.ui.Warn(err)
+			return order, nil
+		}
+	}
+	return order, err
+}

@@ -1,0 +1,113 @@
+package bundle
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+
+	"github.com/klauspost/compress/zstd"
+
+	"cuenv/internal/archive"
+	"cuenv/internal/receipt"
+	"cuenv/versions"
+)
+
+// Pack writes a bundle of installed trees to w, and their contents to progress too.
+func Pack(ctx context.Context, w io.Writer, platform string, trees []versions.Installation, progress io.Writer) error {
+	m := manifest{Format: format, Platform: platform}
+	for _, i := range trees {
+		r, err := receipt.Read(i)
+		if err != nil {
+			return err
+		}
+		packages, err := receipt.Packages(i)
+		if err != nil {
+			return err
+		}
+		m.Trees = append(m.Trees, tree{r, packages})
+	}
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	compressed, err := zstd.NewWriter(w) // Its checksum is what shows damage.
+	if err != nil {
+		return err
+	}
+	p := packer{ctx: ctx, Writer: tar.NewWriter(compressed), progress: progress}
+	err = p.add(&tar.Header{Name: manifestName, Mode: 0o644, Size: int64(len(text))}, bytes.NewReader(text))
+	for n := 0; n < len(trees) && err == nil; n++ {
+		err = p.addTree(strconv.Itoa(n), trees[n].Path)
+	}
+	if err == nil {
+		err = p.Close()
+	}
+	return errors.Join(err, compressed.Close())
+}
+
+type packer struct {
+	*tar.Writer
+	ctx      context.Context
+	progress io.Writer
+}
+
+func (p packer) add(header *tar.Header, contents io.Reader) error {
+	if err := p.WriteHeader(header); err != nil {
+		return err
+	}
+	_, err := io.Copy(io.MultiWriter(p, p.progress), archive.Interruptible(p.ctx, contents))
+	return err
+}
+
+// addTree leaves out owners and times, so that the same trees give the same bundle.
+func (p packer) addTree(name, root string) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(inside string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		header, file := &tar.Header{Name: path.Join(name, inside), Mode: int64(info.Mode().Perm())}, filepath.Join(root, inside)
+		switch {
+		case entry.IsDir():
+			header.Typeflag = tar.TypeDir
+		case entry.Type() == fs.ModeSymlink:
+			header.Typeflag = tar.TypeSymlink
+			if header.Linkname, err = os.Readlink(file); err != nil {
+				return err
+			}
+		default:
+			return p.addFile(header, file, info.Size(), root)
+		}
+		return p.WriteHeader(header)
+	})
+}
+
+func (p packer) addFile(header *tar.Header, file string, size int64, root string) error {
+	if namesItsTree(file) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		text = bytes.ReplaceAll(text, []byte(root), []byte(treeMark))
+		header.Size = int64(len(text))
+		return p.add(header, bytes.NewReader(text))
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	header.Size = size
+	return p.add(header, f)
+}

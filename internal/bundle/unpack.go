@@ -1,0 +1,130 @@
+package bundle
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"cuenv/internal/archive"
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/internal/tools"
+	"cuenv/internal/ui"
+)
+
+const maxManifest = 16 << 20
+
+// Is reports whether the file at path begins as a bundle does. One that is damaged
+// from its first block on counts too, if it is compressed as bundles are.
+func Is(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	first := ""
+	_ = archive.Walk(f, func(e archive.Entry) error { // The first name says it all.
+		first = e.Name
+		return fs.SkipAll
+	})
+	magic := make([]byte, len(archive.ZstdMagic))
+	_, _ = f.ReadAt(magic, 0)
+	return first == manifestName || first == "" && string(magic) == archive.ZstdMagic
+}
+
+// Importer reads bundles for one platform.
+type Importer struct {
+	Platform string
+	UI       *ui.UI
+}
+
+// Import implements source.Importer.
+func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	bar := im.UI.Bar(filepath.Base(path), files.Size(path))
+	defer bar.Close()
+	var m manifest
+	var refusal error // as opposed to a failure to read
+	err = archive.Unpack(dir, func(t *archive.Target) error {
+		return archive.Walk(io.TeeReader(archive.Interruptible(ctx, f), bar.Writer()), func(e archive.Entry) error {
+			if m.Format != 0 {
+				return t.Put(e, func(name string) string { return name })
+			}
+			text, err := io.ReadAll(io.LimitReader(e, maxManifest))
+			if err != nil {
+				return err
+			}
+			m, refusal = im.parse(path, text)
+			return refusal
+		})
+	})
+	_, onDisk := errors.AsType[*fs.PathError](err)
+	if err != nil && refusal == nil && !onDisk && ctx.Err() == nil {
+		return nil, fault.WithHint(fmt.Errorf("the bundle is damaged: %w", err), "copy it again, or make a new one with `cuenv bundle`")
+	}
+	if err != nil {
+		return nil, err
+	}
+	var trees []source.Unpacked
+	for n, t := range m.Trees {
+		trees = append(trees, t.unpacked(filepath.Join(dir, strconv.Itoa(n))))
+	}
+	return trees, nil
+}
+
+// parse checks all that could name a place in the store: a bundle may be a stranger's.
+func (im Importer) parse(path string, text []byte) (m manifest, err error) {
+	err = json.Unmarshal(text, &m)
+	switch {
+	case m.Format > format:
+		return m, fault.NewerFormat(path, m.Format, format)
+	case err != nil || m.Format < 1 || len(m.Trees) == 0:
+		return m, fault.WithHint(errors.New("the bundle's manifest is damaged"), "make a new one with `cuenv bundle`")
+	case m.Platform != im.Platform:
+		return m, fault.WithHint(fmt.Errorf("it is a bundle for %.40q, and this machine is %s", m.Platform, im.Platform), "run `cuenv bundle` on a %s machine", im.Platform)
+	}
+	for _, t := range m.Trees {
+		if err := tools.CheckBuild(t.Receipt.Tool, t.Receipt.Version, t.Receipt.ForCUDA); err != nil {
+			return m, fault.OrHint(err, "do not trust this bundle")
+		}
+	}
+	return m, nil
+}
+
+func (t tree) unpacked(from string) source.Unpacked {
+	return source.Unpacked{Tool: t.Receipt.Tool, Version: t.Receipt.Version, Receipt: &t.Receipt, Plan: source.Plan{
+		Licence: "the licence that it was first installed under",
+		Fetch: func(_ context.Context, dir, final string) ([]receipt.Package, error) {
+			if err := archive.Move(from, dir); err != nil {
+				return nil, err
+			}
+			return t.Packages, relocate(dir, final)
+		},
+	}}
+}
+
+func relocate(dir, final string) error {
+	return files.WalkRegular(dir, func(path string, _ fs.FileInfo) error {
+		if !namesItsTree(path) {
+			return nil
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return files.Replace(path, bytes.ReplaceAll(text, []byte(treeMark), []byte(final)), 0o666)
+	})
+}

@@ -1,0 +1,113 @@
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/lockfile"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// content returns how much of the toolkit is wanted. A lock's profile stands in where the project names none.
+func (o Order) content() versions.Options {
+	options := tools.Content(o.Selection)
+	if o.Selection.LockedVersion(tools.CUDA) != "" {
+		options.Profile = cmp.Or(options.Profile, o.Lock[tools.CUDA].Profile)
+	}
+	return options
+}
+
+// entryFor returns the lock's entry for a build, or nil.
+func (o Order) entryFor(tool string, version, forCUDA versions.Version) *lockfile.Entry {
+	if e, ok := o.Lock[tool]; ok && e.Version == version && e.ForCUDA == forCUDA && o.Selection.LockedVersion(tool) == version {
+		return &e
+	}
+	return nil
+}
+
+// audit compares the trees that are here already with the lock.
+func (in Installer) audit(order Order) error {
+	for _, choice := range order.Selection.Choices {
+		if _, locked := order.Lock[choice.Tool]; !locked || choice.Version == versions.System {
+			continue
+		}
+		i, missing, err := in.examine(order, choice.Tool)
+		entry := order.entryFor(i.Tool, i.Version, i.ForCUDA)
+		if err != nil || missing != nil || entry == nil {
+			continue // Installing reports or mends these.
+		}
+		packages, err := receipt.Packages(i)
+		if err != nil {
+			return err
+		}
+		if err := in.compareStored(order, *entry, i, packages); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compareStored refuses a wrong checksum. Other builds of the same version are only warned
+// of, unless the order is strict: other projects share the tree, so it is not replaced unasked.
+func (in Installer) compareStored(order Order, entry lockfile.Entry, i versions.Installation, packages []receipt.Package) error {
+	err := entry.Compare(packages)
+	if !errors.Is(err, lockfile.ErrOtherPackages) {
+		return err
+	}
+	spec := versions.Spec{Tool: i.Tool, Version: i.Version}
+	hint := "run `cuenv uninstall " + spec.String() + " && cuenv install` to get those"
+	if i.Shared {
+		hint = "run `CUENV_SHARED_ROOTS=: cuenv install` to get a copy of your own"
+	}
+	err = fault.WithHint(fmt.Errorf("%s is installed, but %w", i, err), "%s", hint)
+	if order.Strict {
+		return err
+	}
+	in.UI.Warn(err)
+	return nil
+}
+
+// checkFetched holds what a job brought to its lock entry, if it has one.
+func (in Installer) checkFetched(order Order, j *job, fetched []receipt.Package) error {
+	switch {
+	case j.entry == nil:
+		return nil
+	case !j.exact:
+		return j.entry.CheckSums(fetched)
+	case j.base != nil:
+		return in.compareStored(order, *j.entry, *j.base, slices.Concat(j.have, fetched))
+	}
+	err := j.entry.Compare(fetched)
+	if errors.Is(err, lockfile.ErrOtherPackages) {
+		err = fmt.Errorf("%s gave %s, but %w", j.receipt.Source, j, err)
+	}
+	return fault.OrHint(err, "check the mirror; `cuenv lock --upgrade` locks what it has now")
+}
+
+// lockedSource returns the one source that an entry names.
+func (in Installer) lockedSource(tool string, e lockfile.Entry) ([]source.Source, error) {
+	if s, ok := in.sourceNamed(tool, e.Source); ok {
+		return []source.Source{s}, nil
+	}
+	if e.Source == fileSource {
+		return nil, fault.WithHint(fmt.Errorf("%s takes %s %s from the file %s", versions.LockFile, tool, e.Version, e.Packages[0].Name),
+			"get that file, and run `cuenv install ./%s`", e.Packages[0].Name)
+	}
+	return nil, fault.WithHint(fmt.Errorf("%s takes %s from %s, which is not among the sources now", versions.LockFile, tool, e.Source),
+		"unset CUENV_SOURCE, or lock another source with `cuenv lock --upgrade`")
+}
+
+func (in Installer) sourceNamed(tool, name string) (source.Source, bool) {
+	for _, s := range in.Sources(tool) {
+		if s.Name() == name {
+			return s, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,47 @@
+package lockfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/receipt"
+	"cuenv/versions"
+)
+
+// ErrOtherPackages marks a tree that is sound, but is not made of the locked packages.
+var ErrOtherPackages = errors.New("its packages are not the locked ones")
+
+// Covers reports whether the entry holds all that options ask for.
+func (e Entry) Covers(options versions.Options) bool {
+	return e.Profile == "" || len(receipt.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
+}
+
+// CheckSums refuses a package that has a locked name and version, and another checksum.
+// A package whose checksum is not known yet passes.
+func (e Entry) CheckSums(packages []receipt.Package) error {
+	for _, p := range packages {
+		for _, locked := range e.Packages {
+			if PlainName(p.Name) == locked.Name && p.Version == locked.Version && p.Build == locked.Build && p.SHA256 != "" && !strings.EqualFold(p.SHA256, locked.SHA256) {
+				return fault.WithHint(fmt.Errorf("%s %s has checksum %s, but %s says %s", p.Name, p.Version, p.SHA256, versions.LockFile, locked.SHA256),
+					"check the mirror and the lock's history; if you trust the new file, run `cuenv lock --upgrade`")
+			}
+		}
+	}
+	return nil
+}
+
+// Compare checks that packages hold every locked one.
+func (e Entry) Compare(packages []receipt.Package) error {
+	if err := e.CheckSums(packages); err != nil {
+		return err
+	}
+	for _, locked := range e.Packages {
+		if !slices.ContainsFunc(packages, func(p receipt.Package) bool { return strings.EqualFold(p.SHA256, locked.SHA256) }) {
+			return fmt.Errorf("%w: it lacks %s", ErrOtherPackages, strings.TrimSpace(locked.Name+" "+locked.Version+" "+locked.Build))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+// Package lockfile reads and writes cuenv.lock: for each platform and tool, the
+// source and the packages with their checksums. It holds no path or address.
+package lockfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuenv/internal/download"
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/receipt"
+	"cuenv/internal/tomlfile"
+	"cuenv/internal/toolkit"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+const format = 1
+
+// Lock holds each platform's entries.
+type Lock map[string]Entries
+
+// Entries are one platform's, by tool.
+type Entries map[string]Entry
+
+// Entry is one tool as it is to be installed.
+type Entry struct {
+	Version versions.Version `toml:"-"`
+	Source  string
+	ForCUDA versions.Version `toml:"for_cuda"`
+	Profile versions.Profile
+	// Components are those beyond the profile that the project asks for.
+	Components []string
+	Packages   []receipt.Package
+}
+
+type document struct {
+	Format   int
+	Versions map[string]map[string]string
+	Contents Lock
+}
+
+// Read returns the lock at path.
+func Read(path string) (Lock, error) {
+	text, err := files.ReadLongText(path)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := parse(path, text)
+	return lock, fault.OrHint(err, "restore it from version control, or delete it and run `cuenv lock`")
+}
+
+func parse(path, text string) (Lock, error) {
+	doc := document{Contents: Lock{}}
+	unknown, err := tomlfile.Decode(path, text, &doc, &doc.Format, format)
+	if err != nil {
+		return nil, err
+	}
+	if len(unknown) > 0 {
+		return nil, fmt.Errorf("%s: unknown key %.80q; a lock holds only names, versions and checksums", path, unknown[0].String())
+	}
+	for platform, locked := range doc.Versions {
+		for tool := range locked {
+			if _, ok := doc.Contents[platform][tool]; !ok {
+				return nil, fmt.Errorf("%s: %.40q on %.40q has a version but no packages", path, tool, platform)
+			}
+		}
+	}
+	for platform, entries := range doc.Contents {
+		for tool, e := range entries {
+			e.Version = versions.Version(doc.Versions[platform][tool])
+			if err := cmp.Or(checkNames(platform), e.check(tool)); err != nil {
+				return nil, fmt.Errorf("%s: %.40s on %.40s: %w", path, tool, platform, err)
+			}
+			entries[tool] = e
+		}
+	}
+	return doc.Contents, nil
+}
+
+func (e Entry) check(tool string) error {
+	if err := tools.CheckBuild(tool, e.Version, e.ForCUDA); err != nil {
+		return err
+	}
+	if e.Profile != "" {
+		if _, err := versions.ParseProfile(string(e.Profile)); err != nil {
+			return err
+		}
+	}
+	if len(e.Packages) == 0 {
+		return errors.New("it lists no packages")
+	}
+	for _, p := range e.Packages {
+		if err := checkNames(p.Name, cmp.Or(p.Version, "0"), cmp.Or(p.Build, "0")); err != nil {
+			return err
+		}
+		if !download.IsSHA256(p.SHA256) {
+			return fmt.Errorf("%s has no SHA-256", p.Name)
+		}
+	}
+	return cmp.Or(checkNames(e.Source), toolkit.CheckComponents(e.Components))
+}
+
+// checkNames keeps out whatever a path, an address or a program's option could be made of.
+func checkNames(names ...string) error {
+	for _, name := range names {
+		if name == "" || name != PlainName(name) {
+			return fmt.Errorf("%.80q is not a plain name; a lock cannot name a path or an address", name)
+		}
+	}
+	return nil
+}
+
+// PlainName replaces the characters that a lock's names cannot hold.
+func PlainName(name string) string {
+	plain := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-", r) {
+			return r
+		}
+		return '_'
+	}, name)
+	return strings.TrimLeft(plain, ".+-")
+}
+
+// Write makes the file at path hold the lock, and reports whether that changed it.
+func (l Lock) Write(path string) (changed bool, err error) {
+	text := l.String()
+	if _, err := parse(path, text); err != nil {
+		return false, err
+	}
+	old, _ := files.ReadLongText(path) // One that cannot be read is replaced.
+	if strings.Contains(old, "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if text == old {
+		return false, nil
+	}
+	return true, files.Replace(path, []byte(text), 0o666)
+}
+
+// String lays the lock out for diffs: sorted, a package to a line. The versions
+// come first, because the shell hook watches only the top of the file.
+func (l Lock) String() string {
+	var head, body strings.Builder
+	fmt.Fprintf(&head, "# Written by `cuenv lock`. Keep it in version control.\nformat = %d\n", format)
+	for _, platform := range slices.Sorted(maps.Keys(l)) {
+		if len(l[platform]) > 0 {
+			fmt.Fprintf(&head, "\n[versions.%s]\n", platform)
+		}
+		for _, tool := range slices.Sorted(maps.Keys(l[platform])) {
+			e := l[platform][tool]
+			fmt.Fprintf(&head, "%s = %q\n", tool, e.Version)
+			fmt.Fprintf(&body, "\n[contents.%s.%s]\n%s", platform, tool, e.contents())
+		}
+	}
+	return head.String() + body.String()
+}
+
+func (e Entry) contents() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "source = %q\n", e.Source)
+	if e.ForCUDA != "" {
+		fmt.Fprintf(&b, "for_cuda = %q\n", e.ForCUDA)
+	}
+	if e.Profile != "" {
+		fmt.Fprintf(&b, "profile = %q\n", e.Profile)
+	}
+	if len(e.Components) > 0 {
+		fmt.Fprintf(&b, "components = [\"%s\"]\n", strings.Join(e.Components, `", "`))
+	}
+	b.WriteString("packages = [\n")
+	for _, p := range slices.SortedFunc(slices.Values(e.Packages), func(a, b receipt.Package) int { return cmp.Compare(a.Name, b.Name) }) {
+		build := ""
+		if p.Build != "" {
+			build = ", build = " + strconv.Quote(p.Build)
+		}
+		fmt.Fprintf(&b, "  { name = %q, version = %q%s, sha256 = %q },\n", PlainName(p.Name), p.Version, build, p.SHA256)
+	}
+	return b.String() + "]\n"
+}

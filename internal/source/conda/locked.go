@@ -1,0 +1,41 @@
+package conda
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// lockedPackages returns those of a lock's packages that are conda's: they have a build.
+func lockedPackages(r source.Request) []receipt.Package {
+	return slices.DeleteFunc(slices.Clone(r.Locked), func(p receipt.Package) bool { return p.Build == "" })
+}
+
+func exactSpec(name, version, build string) string { return name + "==" + version + "=" + build }
+
+// onlyLocked keeps the solved packages that a lock names. Each has to be something
+// that specs depend on, so that a stranger's lock cannot add a package of its own choosing.
+func onlyLocked(solved []record, specs []string, r source.Request) ([]record, error) {
+	needed := map[string]bool{}
+	for queue := slices.Clone(specs); len(queue) > 0; queue = queue[1:] {
+		name := strings.FieldsFunc(queue[0], func(r rune) bool { return strings.ContainsRune(" =<>![", r) })[0]
+		if at := slices.IndexFunc(solved, func(p record) bool { return p.Name == name }); at >= 0 && !needed[name] {
+			needed[name], queue = true, append(queue, solved[at].Depends...)
+		}
+	}
+	locked := lockedPackages(r)
+	for _, p := range locked {
+		if !needed[p.Name] && !r.Has(p.Name) {
+			return nil, fault.WithHint(fmt.Errorf("%s names %s, which is no part of %s", versions.LockFile, p.Name, r.Tool),
+				"check the lock's history; `cuenv lock --upgrade` writes it afresh")
+		}
+	}
+	return slices.DeleteFunc(solved, func(p record) bool {
+		return !slices.ContainsFunc(locked, func(l receipt.Package) bool { return l.Name == p.Name })
+	}), nil
+}

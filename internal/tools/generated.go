@@ -1,0 +1,57 @@
+package tools
+
+import (
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/files"
+	"cuenv/internal/scratch"
+	"cuenv/internal/shquote"
+)
+
+type generatedFile struct{ name, text string }
+
+// launcher runs the program at target under another name, so that it can lead PATH
+// without the rest of /usr/bin. It is a script, since nvcc loses its profile behind a link.
+func launcher(name, target string) generatedFile {
+	return generatedFile{name, "#!/bin/sh\nexec " + shquote.Quote(target) + " \"$@\"\n"}
+}
+
+// generatedDir returns a directory that holds these files and no others. Its name
+// follows from the contents, so that making it needs no lock.
+func (m *Machine) generatedDir(contents []generatedFile) (string, error) {
+	id := fnv.New64a()
+	for _, f := range contents {
+		fmt.Fprint(id, f.name, "\x00", f.text, "\x00")
+	}
+	name := fmt.Sprintf("launchers/%x", id.Sum64())
+	dir := filepath.Join(m.Store.Root, name)
+	if err := generate(dir, contents); err == nil {
+		return dir, nil
+	}
+	spare, err := scratch.Spare() // The home may be read-only, as on compute nodes.
+	if err != nil {
+		return "", err
+	}
+	dir = filepath.Join(spare, name)
+	return dir, generate(dir, contents)
+}
+
+func generate(dir string, contents []generatedFile) error {
+	if files.Exists(dir) {
+		return nil
+	}
+	draft := fmt.Sprintf("%s.%d", dir, os.Getpid())
+	defer os.RemoveAll(draft)
+	for _, f := range contents {
+		if err := files.Replace(filepath.Join(draft, f.name), []byte(f.text), 0o777); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(draft, dir); err != nil && !files.Exists(dir) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package tools
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"cuenv/internal/compiler"
+	"cuenv/internal/host"
+	"cuenv/internal/toolkit"
+	"cuenv/versions"
+)
+
+// addCUDALibrary lets compilers, CMake and the loader find a library with no flags, and names its root in variables.
+func (a *Activation) addCUDALibrary(i versions.Installation, variables ...string) {
+	lib := filepath.Join(i.Path, "lib")
+	a.addSearchPaths(i.Path, lib)
+	a.Change.Prepend("CMAKE_PREFIX_PATH", i.Path)
+	// Its headers include the toolkit's, which only nvcc finds by itself.
+	if cuda, ok := a.Using(CUDA); ok && !toolkit.Home(cuda.Path).Shared() {
+		a.addSearchPaths(cuda.Path, toolkit.Home(cuda.Path).Lib())
+	}
+	if a.addLibraries(i, lib) {
+		a.addNewerRuntime(i)
+	}
+	for _, name := range variables {
+		a.Change.Set(name, i.Path)
+	}
+}
+
+func (a *Activation) addSearchPaths(root, lib string) {
+	a.Change.Prepend("CPATH", filepath.Join(root, "include"))
+	a.Change.Prepend("LIBRARY_PATH", lib)
+}
+
+// addNewerRuntime adds a tree's own libstdc++, only where the system's is too old to load the tree's libraries.
+func (a *Activation) addNewerRuntime(i versions.Installation) {
+	if dir := compiler.NeededRuntime(i.Path, a.systemRuntime); dir != "" {
+		a.Change.Prepend("LIBRARY_PATH", dir)
+		a.Change.Prepend("LD_LIBRARY_PATH", dir)
+	}
+}
+
+// addLibraries applies the library_path setting to one directory, and reports whether it was added.
+func (a *Activation) addLibraries(i versions.Installation, dir string) bool {
+	switch a.Selection.LibraryPath {
+	case versions.LibraryPathNever:
+		return false
+	case versions.LibraryPathAlways:
+	default:
+		python := host.ActivePython(a.machine.Env.Get)
+		a.Watch = python.WheelDir()
+		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
+			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
+				i, python.Prefix, filepath.Base(shadowed[0])))
+			return false
+		}
+	}
+	a.Change.Prepend("LD_LIBRARY_PATH", dir)
+	return true
+}
