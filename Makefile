@@ -1,16 +1,17 @@
-.PHONY: build test lint demo bench
+.PHONY: build test lint demo bench release
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o build/cuenv ./cmd/cuenv
 
 # The tests in e2e run a binary that Go's test cache knows nothing of.
 test:
-	go test -count=1 -timeout 60m ./...
+	go test -count=1 -timeout 80m ./...
 
 lint:
 	go build ./...
 	go vet ./...
 	golangci-lint run ./...
+	GOOS=windows golangci-lint run --tests=false ./cmd/... ./internal/... ./shellinit/... ./shims/...
 	shellcheck install.sh examples/demo.sh .ci/run .ci/glibc-headers shellinit/hooks/*.bash
 
 demo:
@@ -18,3 +19,7 @@ demo:
 
 bench:
 	go run ./bench
+
+# Archives for each platform, in dist.
+release:
+	goreleaser release --snapshot --clean

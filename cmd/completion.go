@@ -11,19 +11,22 @@ import (
 )
 
 func (a *app) completionCommand() *cobra.Command {
-	shells := []string{"bash", "zsh", "fish"}
+	shells := []string{"bash", "zsh", "fish", "pwsh", "powershell"}
 	return &cobra.Command{
 		Use:   "completion SHELL",
 		Short: "Print tab completion for commands, flags and versions",
 		Example: `  source <(cuenv completion bash)     needs the bash-completion package
   source <(cuenv completion zsh)      after compinit
-  cuenv completion fish | source`,
+  cuenv completion fish | source
+  cuenv completion pwsh | Out-String | Invoke-Expression`,
 		ValidArgs: shells,
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(c *cobra.Command, args []string) error {
 			switch args[0] {
 			case "zsh":
 				return c.Root().GenZshCompletion(a.stdout)
+			case "pwsh", "powershell":
+				return c.Root().GenPowerShellCompletionWithDesc(a.stdout)
 			case "fish":
 				return c.Root().GenFishCompletion(a.stdout, true)
 			}

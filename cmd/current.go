@@ -48,7 +48,7 @@ func (a *app) current(asJSON bool) error {
 	var entries []currentEntry
 	var rows [][]string
 	for _, choice := range here.Choices {
-		if tools.Named(choice.Tool).Optional && choice.Origin == versions.FromSystem {
+		if tool := tools.Named(choice.Tool); (tool.Optional || tool.LinuxOnly && a.Host.IsWindows()) && choice.Origin == versions.FromSystem {
 			continue
 		}
 		active, _ := activation.Using(choice.Tool)

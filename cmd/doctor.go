@@ -47,6 +47,9 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) (err error) {
 
 func (a *app) printReport(r doctor.Report) error {
 	system := cmp.Or(r.Distribution, "unknown (no /etc/os-release)") + ", glibc " + string(cmp.Or(r.Glibc, "unknown"))
+	if a.Host.IsWindows() {
+		system = "Windows"
+	}
 	noDriver := "none"
 	if len(r.Unknown) > 0 {
 		noDriver = "unknown"

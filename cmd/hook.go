@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
@@ -18,9 +19,11 @@ import (
 	"cuenv/versions"
 )
 
-// hookCommand is what a shell's hook runs when its key has changed: `cuenv hook SHELL MODE TOLD`.
+// hookCommand is what a shell's hook runs when its key has changed: `cuenv hook SHELL MODE TOLD [stamps]`.
 // Shells outlive upgrades, so its arguments and the variables that it assigns must keep their meaning.
 const hookCommand = "hook"
+
+const stampTick = 1100 * time.Millisecond
 
 // hookedVariable is set by the hook's cuenv function.
 const hookedVariable = "_CUENV_HOOKED"
@@ -48,6 +51,9 @@ func (a *app) hook(argv []string) error {
 		return usage(err)
 	}
 	announce, told := args[1] == "announce", args[2]
+	if told == "." { // Some shells drop an empty argument, and so put a dot before it.
+		told = ""
+	}
 
 	recording := record.Start(argv, a.env.Pairs())
 	var generation, seen string
@@ -69,6 +75,11 @@ func (a *app) hook(argv []string) error {
 		seen += "w"
 	}
 
+	// A hook that goes by stamps in whole seconds could miss a second edit, so it is made to ask again.
+	if slices.Contains(args[3:], "stamps") && recording.ChangedWithin(stampTick) {
+		seen += "?"
+		record.Doubt()
+	}
 	// A new shell always applies again: its rc files may have put other entries in front.
 	var updates []shellinit.Update
 	if told == "" || !activation.Change.InEffect(a.env) {

@@ -18,11 +18,12 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init SHELL",
 		Short: "Print the shell hook, or add it to your rc file",
 		Long: `Print the hook that switches versions on cd and before each prompt.
-SHELL is one of ` + strings.Join(shellinit.ShellNames(), ", ") + ".",
+SHELL is one of ` + strings.Join(shellinit.ShellNames(), ", ") + ", or powershell for the one that comes with Windows.",
 		Example: `  cuenv init bash --write        add one marked line to ~/.bashrc
   cuenv init bash --remove       take it out again
   eval "$(cuenv init zsh)"       load the hook into this shell
-  cuenv init fish | source`,
+  cuenv init fish | source
+  cuenv init pwsh | Out-String | Invoke-Expression`,
 		ValidArgs: shellinit.ShellNames(),
 		Args:      cobra.ExactArgs(1),
 		RunE:      a.run(func(_ context.Context, args []string) error { return a.initShell(args[0], o) }),
@@ -51,7 +52,15 @@ func (a *app) initShell(name string, o initOptions) error {
 		path, changed, err := shell.RemoveRC(a.Config.Home, a.env)
 		return a.reportRC(path, changed, err, "removed the hook from %s", "%s has no line of cuenv's")
 	}
-	_, err = io.WriteString(a.stdout, shell.Init(shellinit.Hook{Program: program, ShimDir: a.Config.ShimDir, Inputs: hookInputs()}))
+	script := shell.Init(shellinit.Hook{Program: program, ShimDir: a.Config.ShimDir, Inputs: hookInputs()})
+	if shell.Loader("") != "" {
+		path, err := a.GeneratedFile("hook", script)
+		if err != nil {
+			return err
+		}
+		script = shell.Loader(path)
+	}
+	_, err = io.WriteString(a.stdout, script)
 	return err
 }
 

@@ -31,7 +31,9 @@ func (a *app) listCommand() *cobra.Command {
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			if len(names) == 0 {
-				names = slices.DeleteFunc(tools.Names(), func(name string) bool { return o.remote && tools.Named(name).Optional })
+				names = slices.DeleteFunc(tools.Names(), func(name string) bool {
+					return o.remote && tools.Named(name).Optional || a.Host.IsWindows() && tools.Named(name).LinuxOnly
+				})
 			}
 			if o.remote {
 				return a.listRemote(ctx, names, o.json)

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"cuenv/internal/ui"
+	"cuenv/internal/workspace"
 	"cuenv/shellinit"
 	"cuenv/shims"
 )
@@ -18,7 +19,7 @@ const (
 )
 
 // Main runs cuenv, or the shim that argv[0] names, and returns the exit status.
-// `exec` and shims replace the process instead of returning.
+// `exec` and shims replace the process instead of returning, except on Windows.
 func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	env := shellinit.ParseEnviron(environ)
 	a := &app{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, stderr: stderr, ui: ui.New(stdin, stderr, env.Get)}
@@ -33,6 +34,9 @@ func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int
 	}
 	if err == nil {
 		return 0
+	}
+	if status, ended := errors.AsType[workspace.Ended](err); ended {
+		return int(status)
 	}
 	if errors.Is(err, context.Canceled) {
 		a.ui.Fail(errors.New("interrupted; nothing was changed"))

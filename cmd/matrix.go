@@ -210,14 +210,14 @@ func (a *app) runUnder(ctx context.Context, selection versions.Selection, comman
 	if err != nil {
 		return err
 	}
-	env[labelVariable] = e.Label
+	env.Set(labelVariable, e.Label)
 	delete(env, hookedVariable)
 	cmd := exec.CommandContext(ctx, program, command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env.Pairs(), a.stdin, a.stdout, a.stderr
 	if quietStdout {
 		cmd.Stdout = a.stderr
 	}
-	workspace.EndGently(cmd)
+	workspace.Prepare(cmd)
 	start := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return err

@@ -14,7 +14,7 @@ import (
 // tilde shortens a path for people.
 func (a *app) tilde(path string) string {
 	for _, home := range []string{a.Config.Home, files.Real(a.Config.Home)} {
-		if rest, ok := files.Below(home, path+"/"); ok {
+		if rest, ok := files.Below(home, path+string(filepath.Separator)); ok {
 			return filepath.Join("~", rest)
 		}
 	}

@@ -24,9 +24,9 @@ func (a *app) program() (string, error) {
 	}
 	called, _ := exec.LookPath(a.argv0)
 	called, _ = filepath.Abs(called)
-	candidates := []string{filepath.Join(a.Config.ShimDir, "cuenv")}
+	candidates := []string{filepath.Join(a.Config.ShimDir, "cuenv"+files.Exe)}
 	for _, dir := range a.Env.List("PATH") {
-		candidates = append(candidates, filepath.Join(dir, "cuenv"))
+		candidates = append(candidates, filepath.Join(dir, "cuenv"+files.Exe))
 	}
 	for _, path := range append(candidates, called) {
 		if filepath.IsAbs(path) && strings.HasPrefix(filepath.Base(path), "cuenv") && files.Same(path, self) {

@@ -160,6 +160,10 @@ func (a *app) exportChoices(specs []versions.Spec) error {
 
 func (a *app) reportUse(activation *tools.Activation, specs []versions.Spec, places []string) {
 	for i, spec := range specs {
+		if a.Host.IsWindows() && tools.Named(spec.Tool).LinuxOnly {
+			a.ui.Say("%s is recorded %s, and counts only on Linux", spec, places[i])
+			continue
+		}
 		what := "the system's " + spec.Tool
 		if active, ok := activation.Using(spec.Tool); ok && active.Kind == versions.Installed {
 			what = active.String()
@@ -180,7 +184,7 @@ func (a *app) warnIfOverridden(specs []versions.Spec) {
 		return // The hook and every other command report it.
 	}
 	for _, spec := range specs {
-		if choice := here.Choice(spec.Tool); choice.Version != spec.Version {
+		if choice := here.Choice(spec.Tool); choice.Version != spec.Version && choice.SetBy != "" {
 			a.ui.Say("here %s still selects %s %s", a.tilde(choice.SetBy), choice.Tool, choice.Version)
 		}
 	}

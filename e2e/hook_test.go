@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func TestNoticesEditsAndOtherShells(t *testing.T) {
 		testkit.Equal(u, sh.output("cuenv use 12.4 && printenv CUENV_PROMPT"), "cuda 12.4")
 		testkit.Equal(u, sh.output("cuenv use 13 --shell && printenv CUENV_PROMPT"), "cuda 13.0")
 		testkit.Contains(u, sh.enter("cuenv use --shell --help"), "Usage:")
-		sh.enter(dialect(shell, "unset", "unset", "set -e") + " CUENV_CUDA")
+		sh.export("CUENV_CUDA")
 		testkit.Equal(u, prompt(), "cuda 12.4")
 		testkit.Equal(u, sh.output("cuenv use nonsense --shell || echo failed"), "failed")
 	})
@@ -57,9 +58,9 @@ func TestAnUnchangedKeyStartsNoProcess(t *testing.T) {
 		u.twoProjects()
 		u.in("a/src")
 		u.provide("strace", shell)
-		prompt := dialect(shell, `eval "$PROMPT_COMMAND"`, "$precmd_functions[1]", "emit fish_prompt")
-		script := strings.Join([]string{initLine(shell), "cd a", prompt, "test -e /idle-from-here", prompt, "cd src", prompt, "cd ..", "test -e /idle-to-here", "cd ../b", "true"}, "\n")
-		u.run("strace", "-f", "-o", "trace", "-e", "trace=process,file", shell, "-c", script)
+		d := dialects[shell]
+		u.script(shell, []string{"strace", "-f", "-o", "trace", "-e", "trace=process,file"},
+			"cd a", d.prompt, "env sleep 1.2", d.prompt, fmt.Sprintf(d.exists, "/idle-from-here"), d.prompt, "cd src", d.prompt, "cd ..", fmt.Sprintf(d.exists, "/idle-to-here"), "cd ../b", "true")
 		_, rest, _ := strings.Cut(testkit.Read(u, u.path("trace")), `"/idle-from-here"`)
 		idle, after, _ := strings.Cut(rest, `"/idle-to-here"`)
 		testkit.Contains(u, idle, "cuenv.toml")
@@ -93,7 +94,8 @@ func TestLibraryPathGivesWayToWheels(t *testing.T) {
 		u.in("venv/lib/python3.12/site-packages")
 		sh := u.login(shell, "")
 		libraryPath := func() string { return sh.environ()["LD_LIBRARY_PATH"] }
-		sh.enter("cd a; export VIRTUAL_ENV=$HOME/venv")
+		sh.enter("cd a")
+		sh.export("VIRTUAL_ENV=" + u.path("venv"))
 		testkit.Equal(u, libraryPath(), a+"/lib64")
 
 		u.write("venv/lib/python3.12/site-packages/nvidia/cuda_runtime/lib/libcudart.so.12", "")
@@ -115,14 +117,17 @@ func TestLibraryPathGivesWayToWheels(t *testing.T) {
 func TestKeepsTheUsersCdAndTraps(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
-		const own = `cd() { echo mine >>~/log; builtin cd "$@"; }; trap 'echo error >>~/log' ERR; trap 'echo int' INT; trap >~/traps`
-		sh := u.login(shell, dialect(shell, own+"; export -f cd", own, `function cd; echo mine >>~/log; builtin cd $argv; end; trap 'echo int' INT; trap >~/traps`))
+		sh := u.login(shell, dialects[shell].ownCd)
 		sh.enter(initLine(shell))
 		testkit.Equal(u, sh.output("cd a && nvcc"), "nvcc 12.4.1")
 		testkit.Equal(u, sh.output("cd nowhere || echo failed"), "failed")
-		sh.enter("! true")
-		testkit.Equal(u, testkit.Read(u, u.path("log")), "mine\nmine\n")
-		testkit.Equal(u, sh.output("trap")+"\n", testkit.Read(u, u.path("traps")))
+		if strings.Contains(dialects[shell].ownCd, "trap") {
+			sh.enter("! true")
+			testkit.Equal(u, sh.output("trap")+"\n", u.read("traps"))
+			testkit.Equal(u, u.read("log"), "mine\nmine\n")
+		} else {
+			testkit.Equal(u, u.read("log"), "mine\n")
+		}
 		if shell == "bash" {
 			testkit.Equal(u, sh.output("bash -c 'cd / && pwd' 2>&1"), "/")
 		}
@@ -145,7 +150,7 @@ func TestPitfall01InitTwiceAndInASubshell(t *testing.T) {
 		outside := sh.environ()["PATH"]
 		sh.enter("cd a")
 		inside := sh.environ()["PATH"]
-		for _, line := range []string{initLine(shell), shell + " -i", initLine(shell)} {
+		for _, line := range []string{initLine(shell), shell + " " + strings.Join(dialects[shell].interactive, " "), initLine(shell)} {
 			sh.enter(line)
 			testkit.Equal(u, sh.environ()["PATH"], inside)
 		}
@@ -160,7 +165,8 @@ func TestPitfall02WhatCondaAddedStays(t *testing.T) {
 		sh := u.login(shell, "")
 		want := sh.environ()
 		sh.enter("cd a")
-		sh.enter(`export CONDA_PREFIX=/x PATH="/x/bin:$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH:/x/lib" CUDA_HOME=/x`)
+		inside := sh.environ()
+		sh.export("CONDA_PREFIX=/x", "PATH=/x/bin:"+inside["PATH"], "LD_LIBRARY_PATH="+inside["LD_LIBRARY_PATH"]+":/x/lib", "CUDA_HOME=/x")
 		testkit.Equal(u, sh.environ()["CUDA_HOME"], "/x")
 		sh.enter("cd")
 		want["CONDA_PREFIX"], want["PATH"], want["LD_LIBRARY_PATH"], want["CUDA_HOME"] = "/x", "/x/bin:"+want["PATH"], "/x/lib", "/x"
@@ -172,8 +178,8 @@ func TestPitfall03NoEmptyEntry(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		a, _ := u.twoProjects()
 		sh := u.login(shell, "")
-		for _, setUp := range []string{"", "export LD_LIBRARY_PATH="} {
-			sh.enter(setUp)
+		for _, setUp := range []string{"LD_LIBRARY_PATH", "LD_LIBRARY_PATH="} {
+			sh.export(setUp)
 			before := sh.environ()
 			testkit.Equal(u, sh.output("cd a; printenv LD_LIBRARY_PATH"), a+"/lib64")
 			sh.enter("cd")
@@ -185,23 +191,21 @@ func TestPitfall03NoEmptyEntry(t *testing.T) {
 func TestPitfall04TheStatusReachesThePrompt(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
-		sh := u.login(shell, dialect(shell, `PROMPT_COMMAND='echo status=$?.'`, `precmd_functions=(p); p() { echo status=$?. }`, `function fish_prompt; echo status=$status.; end`))
-		testkit.Contains(u, sh.enter("false"), "status=1.")
-		testkit.Contains(u, sh.enter("echo 12.4 >.cuda-version; sh -c 'exit 7'"), "status=7.", "cuenv: cuda 12.4.1")
+		sh := u.login(shell, dialects[shell].showStatus)
+		testkit.Contains(u, sh.enter("env false"), "status=1.")
+		testkit.Contains(u, sh.enter("sh -c 'echo 12.4 >.cuda-version; exit 7'"), "status=7.", "cuenv: cuda 12.4.1")
 	})
 }
 
 func TestPitfall05OtherPromptHooksRunOnce(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
-		const functions = "a() { printf a >>~/log; }; b() { printf b >>~/log; }; "
-		sh := u.login(shell, dialect(shell, functions+"PROMPT_COMMAND=(a b)", functions+"precmd_functions=(a b)",
-			"function a --on-event fish_prompt; printf a >>~/log; end; function b --on-event fish_prompt; printf b >>~/log; end"))
+		sh := u.login(shell, dialects[shell].twoHooks)
 		sh.enter(initLine(shell))
-		sh.enter("rm log\ncat log >seen")
+		sh.enter("rm log\ncat log >>~/seen")
 		testkit.Equal(u, testkit.Read(u, u.path("seen")), "ab")
-		hooks := sh.output(dialect(shell, "declare -p PROMPT_COMMAND", "echo $precmd_functions", "functions --handlers-type generic"))
-		testkit.Equal(u, strings.Count(hooks, dialect(shell, "_cuenv_prompt", "_cuenv_hook", "_cuenv_hook")), 1)
+		hooks := sh.output(dialects[shell].listHooks)
+		testkit.Equal(u, strings.Count(hooks, dialects[shell].ourHook), 1)
 		if shell == "bash" {
 			testkit.Contains(u, hooks, "declare -a", `[1]="b"`)
 		}
@@ -212,10 +216,7 @@ func TestPitfall06StrictScripts(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		u.write("bad/cuenv.toml", "?")
-		u.provide(shell)
-		script := dialect(shell, "set -euo pipefail; ", "set -euo pipefail; setopt ksh_arrays sh_word_split; ", "") + initLine(shell) +
-			"; cd a; nvcc; cd ../bad; cd ../b; nvcc; cd; printenv CUDA_HOME || echo end"
-		r := u.run(shell, "-c", script)
+		r := u.script(shell, nil, "cd a", "nvcc", "cd ../bad", "cd ../b", "nvcc", "cd", "printenv CUDA_HOME || echo end")
 		testkit.Equal(u, r.stdout, "nvcc 12.4.1\nnvcc 13.0.2\nend\n")
 		testkit.Equal(u, strings.Count(r.stderr, "\n"), 2) // The bad file and its hint.
 	})
@@ -223,15 +224,19 @@ func TestPitfall06StrictScripts(t *testing.T) {
 
 func TestPitfall08AnyLegalPath(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
-		const odd = `My Data/it's "$x" !* [中] \n @INPUTS@`
+		odd := `My Data/it's "$x" !* [中] \n ’ @INPUTS@`
+		if shell == "pwsh" { // It takes a backslash in a program's path for a slash.
+			odd = strings.ReplaceAll(odd, `\`, "`")
+		}
 		u.env["CUENV_ROOT"], u.env["CUENV_SHIM_DIR"] = u.path(odd+"/cuenv"), u.path(odd+"/bin")
 		testkit.Symlink(u, binary(), u.path(odd+"/bin/cuenv"))
 		a, _ := u.twoProjects()
 		u.write(odd+"/p/.cuda-version", "12.4")
+		testkit.Symlink(u, u.path(odd+"/p"), u.path("p"))
 		sh := u.login(shell, "")
 		before := sh.environ()
-		testkit.Equal(u, sh.output("cd My*/*/p; printenv CUDA_HOME"), a)
-		testkit.Equal(u, sh.output("../bin/nvcc +13"), "nvcc 13.0.2")
+		testkit.Equal(u, sh.output("cd p; printenv CUDA_HOME"), a)
+		testkit.Equal(u, sh.output("env ../bin/nvcc +13"), "nvcc 13.0.2")
 		sh.enter("cd")
 		sh.environIs(before)
 	})
@@ -242,7 +247,11 @@ func TestPitfall09ARemovedDirectory(t *testing.T) {
 		u.twoProjects()
 		sh := u.login(shell, "")
 		sh.enter("cd a; mkdir d; cd d")
-		shown := sh.enter("rmdir ../d")
+		line := "rmdir ../d"
+		if d := dialects[shell]; d.needsItsDir {
+			line += "; " + d.prompt + "; cd ~/a"
+		}
+		shown := sh.enter(line)
 		testkit.Must(u, u.store().Touch())
 		testkit.Lacks(u, shown+sh.enter(""), "cuenv:", "rror", "No such", "getcwd")
 		testkit.Equal(u, sh.output("nvcc"), "nvcc 12.4.1")
@@ -256,7 +265,7 @@ func TestPitfall10OneProjectByEachOfItsNames(t *testing.T) {
 		sh := u.login(shell, "")
 		byLink := sh.output("cd ~/b; cd p; cuenv current --json")
 		testkit.Equal(u, sh.output("printenv CUENV_PROMPT"), "cuda 12.4")
-		sh.enter("echo 'cuda = 13' >~/a/cuenv.toml")
+		sh.enter("sh -c 'echo cuda = 13 >~/a/cuenv.toml'")
 		testkit.Equal(u, sh.output("printenv CUENV_PROMPT"), "cuda 13.0")
 		sh.enter("cuenv use 12.4")
 		testkit.Equal(u, sh.output("cd ~/a/long/path; cuenv current --json"), byLink)
@@ -300,5 +309,26 @@ func TestPitfall13ACloneFetchesAndRunsNothing(t *testing.T) {
 		testkit.Equal(u, c.requested(), "")
 		_, err := os.Stat(u.path("ran"))
 		testkit.Equal(u, os.IsNotExist(err), true)
+	})
+}
+
+func TestArgumentsAndInputReachCuenvAsTheyAre(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		sh := u.login(shell, "")
+		testkit.Equal(u, sh.output("cuenv exec 13.0 -- printf '[%s]' '*' '' 'a  b' '$x' -v"), "[*][][a  b][$x][-v]")
+		testkit.Contains(u, sh.output("printf 'unsupported GNU version' | cuenv explain"), "cause:")
+		testkit.Contains(u, sh.enter("cuenv use 12.4 --with gdb,nonesuch"), `"nonesuch" is not a component`)
+		u.stored("12.10.0")
+		testkit.Equal(u, sh.output("cuenv use 12.10 && nvcc"), "nvcc 12.10.0")
+	})
+}
+
+func TestRemovingTheLineRemovesTheHook(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		u.twoProjects()
+		u.login(shell, "")
+		u.cuenv("init " + shell + " --remove")
+		testkit.Equal(u, u.terminal(shell, dialects[shell].interactive...).output("cd a; printenv CUDA_HOME || echo failed"), "failed")
 	})
 }

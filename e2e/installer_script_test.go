@@ -14,17 +14,31 @@ import (
 func newBuilder(t *testing.T) (u *user, script string) {
 	t.Helper()
 	u = newUser(t)
+	u.withGo()
+	script, err := filepath.Abs("../install.sh")
+	testkit.Must(t, err)
+	return u, script
+}
+
+func (u *user) withGo() {
 	u.provide("go", "git", "mktemp", "dirname", "cmp", "cp", "mv")
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		value, err := exec.Command("go", "env", name).Output()
-		testkit.Must(t, err)
+		testkit.Must(u, err)
 		u.env[name] = strings.TrimSpace(string(value))
 	}
 	u.env["GOPROXY"], u.env["SHELL"], u.env["PATH"] = "off", "/bin/bash", u.system("usr/bin")
 	u.run("go", "telemetry", "off")
-	script, err := filepath.Abs("../install.sh")
-	testkit.Must(t, err)
-	return u, script
+}
+
+// repository makes a git repository, tagged v9, of the source beside script.
+func (u *user) repository(script string) *user {
+	repository := u.in("repository")
+	for _, name := range strings.Fields("cmd internal shellinit shims versions docs go.mod go.sum Makefile README.md install.sh install.ps1 .goreleaser.yaml .gitignore") {
+		repository.run("cp", "-R", filepath.Join(filepath.Dir(script), name), ".")
+	}
+	repository.run("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v9")
+	return repository
 }
 
 func TestInstallScriptTwiceChangesNothing(t *testing.T) {
@@ -42,11 +56,7 @@ func TestInstallScriptTwiceChangesNothing(t *testing.T) {
 
 func TestInstallScriptFromAGitURL(t *testing.T) {
 	u, script := newBuilder(t)
-	repository := u.in("repository")
-	for _, name := range strings.Fields("cmd internal shellinit shims versions go.mod go.sum") {
-		repository.run("cp", "-R", filepath.Join(filepath.Dir(script), name), ".")
-	}
-	repository.run("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v9")
+	repository := u.repository(script)
 	alone := u.write("install.sh", testkit.Read(t, script))
 	testkit.Contains(t, u.try(alone).stderr, "give it a git URL")
 	u.run(alone, "--no-rc", "file://"+repository.dir)

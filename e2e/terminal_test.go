@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -36,11 +38,11 @@ func (s *screen) String() string {
 // terminal is a real interactive program on a pseudo-terminal.
 type terminal struct {
 	*user
-	shell    string
-	pid      int
-	keyboard *os.File
-	screen   *screen
-	lines    int
+	shell        string
+	pid          int
+	keyboard     *os.File
+	screen       *screen
+	lines, typed int
 }
 
 func (u *user) terminal(program string, args ...string) *terminal {
@@ -49,9 +51,9 @@ func (u *user) terminal(program string, args ...string) *terminal {
 	keyboard, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 1000})
 	testkit.Must(u, err)
 	term := &terminal{user: u, shell: program, pid: cmd.Process.Pid, keyboard: keyboard, screen: &screen{}}
-	go func() { _, _ = io.Copy(term.screen, keyboard) }()
+	go func() { _, _ = io.Copy(io.MultiWriter(term.screen, cursorReporter{keyboard}), keyboard) }()
 	u.Cleanup(func() {
-		_ = cmd.Process.Kill()
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // With any hook that it is running.
 		_ = cmd.Wait()
 		_ = keyboard.Close()
 		if u.Failed() {
@@ -61,17 +63,23 @@ func (u *user) terminal(program string, args ...string) *terminal {
 	return term
 }
 
-var rcFiles = map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
+// cursorReporter answers a line editor that asks where the cursor is.
+type cursorReporter struct{ keyboard io.Writer }
+
+func (c cursorReporter) Write(p []byte) (int, error) {
+	_, err := io.WriteString(c.keyboard, strings.Repeat("\x1b[1;1R", bytes.Count(p, []byte("\x1b[6n"))))
+	return len(p), err
+}
 
 // login opens a shell whose rc file holds rc and then cuenv's own line.
 func (u *user) login(shell, rc string) *terminal {
 	u.Helper()
 	u.provide(shell)
-	u.write(rcFiles[shell], rc+"\n")
+	u.write(dialects[shell].rcFile, dialects[shell].preamble+rc+"\n")
 	u.write(".zshenv", "unsetopt global_rcs\n")
 	u.write(".local/share/fish/generated_completions/none", "") // Or fish would go and make them.
 	u.cuenv("init " + shell + " --write")
-	term := u.terminal(shell, "-i")
+	term := u.terminal(shell, dialects[shell].interactive...)
 	term.enter("")
 	return term
 }
@@ -80,7 +88,10 @@ func (u *user) login(shell, rc string) *terminal {
 func inEachShell(t *testing.T, scenario func(u *user, shell string)) {
 	t.Helper()
 	for _, shell := range shellinit.ShellNames() {
-		t.Run(shell, func(t *testing.T) { scenario(newUser(t), shell) })
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			scenario(newUser(t), shell)
+		})
 	}
 }
 
@@ -95,15 +106,21 @@ func (t *terminal) awaitText(text string) {
 	t.await(text, func() bool { return strings.Contains(t.screen.String(), text) })
 }
 
-// enter types a line, and returns what the terminal showed up to and including the next prompt.
+// enter types a line in the shell's dialect, and returns what the terminal showed up to and including the next prompt.
 func (t *terminal) enter(line string) string {
 	t.Helper()
 	t.lines++
+	d := dialects[t.shell]
 	before, mark := len(t.screen.String()), fmt.Sprintf("done-%d.", t.lines)
-	_, err := fmt.Fprintf(t.keyboard, "%s\necho done-''%d.\n", line, t.lines)
-	testkit.Must(t, err)
-	t.await("the prompt after "+line, func() bool { return strings.Contains(t.screen.String()[before:], mark) })
-	return t.screen.String()[before:]
+	shown := func() string { return t.screen.String()[before:] }
+	for _, line := range append(strings.Split(d.translate(line), "\n"), fmt.Sprintf("printf 'done-%%s.\\n' %d", t.lines)) {
+		// Some line editors drop what is typed before they have started.
+		t.await("the prompt", func() bool { return d.ready == "" || strings.Count(t.screen.String(), d.ready) > t.typed })
+		t.typed++
+		t.press(line + "\r")
+	}
+	t.await("the prompt after "+line, func() bool { return strings.Contains(shown(), mark) })
+	return shown()
 }
 
 // output types a line and returns what its last command printed.
@@ -114,26 +131,32 @@ func (t *terminal) output(line string) string {
 	return strings.TrimSuffix(testkit.Read(t, t.path("output")), "\n")
 }
 
+// export sets variables, each given as NAME=value, or removes those given as NAME.
+func (t *terminal) export(pairs ...string) {
+	t.Helper()
+	var updates []shellinit.Update
+	for _, pair := range pairs {
+		name, value, set := strings.Cut(pair, "=")
+		updates = append(updates, shellinit.Update{Name: name, Value: map[bool]*string{true: &value}[set]})
+	}
+	shell, err := shellinit.FindShell(t.shell)
+	testkit.Must(t, err)
+	t.enter(strings.ReplaceAll(shell.Script(updates), "\n", " "))
+}
+
 // environ returns the shell's exported variables, less those that the shell itself keeps changing.
 func (t *terminal) environ() shellinit.Environ {
 	t.Helper()
 	env := shellinit.ParseEnviron(strings.Split(t.output("env -0"), "\x00"))
-	for _, name := range []string{"PWD", "OLDPWD", "_", "SHLVL"} {
+	for _, name := range []string{"PWD", "OLDPWD", "_", "SHLVL", "CMD_DURATION_MS", "LAST_EXIT_CODE"} {
 		delete(env, name)
 	}
+	// Each PowerShell puts its own directory first.
+	env["PATH"] = regexp.MustCompile(`[^:]*/powershell:`).ReplaceAllString(env["PATH"], "")
 	return env
 }
 
 func (t *terminal) environIs(want shellinit.Environ) {
 	t.Helper()
 	testkit.Equal(t, strings.Join(t.environ().Pairs(), "\n"), strings.Join(want.Pairs(), "\n"))
-}
-
-// dialect picks the text for a shell.
-func dialect(shell, bash, zsh, fish string) string {
-	return map[string]string{"bash": bash, "zsh": zsh, "fish": fish}[shell]
-}
-
-func initLine(shell string) string {
-	return dialect(shell, `eval "$(cuenv init bash)"`, `eval "$(cuenv init zsh)"`, "cuenv init fish | source")
 }

@@ -45,9 +45,10 @@ func newUser(t *testing.T) *user {
 		"CUENV_HOST_ROOT": u.system(""), "CUENV_SOURCE": "conda-forge",
 		"CUENV_MICROMAMBA_MIRROR": nowhere, "CUENV_NVIDIA_MIRROR": "file:///nowhere", "CUENV_GCC_MIRROR": "file:///nowhere", "CUENV_SAMPLES_MIRROR": "file:///nowhere",
 		"https_proxy": nowhere, "HTTPS_PROXY": nowhere,
+		"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off",
 	}
 	testkit.Must(t, os.MkdirAll(home, 0o755))
-	u.provide("sh", "env", "printenv", "cat", "mkdir", "rmdir", "rm", "sleep", "readlink", "uname")
+	u.provide("sh", "env", "printenv", "cat", "mkdir", "rmdir", "rm", "sleep", "readlink", "uname", "printf", "true", "false", "test", "dirname")
 	u.glibc(36)
 	u.fakeGCC(u.system("usr/bin"), "", "12.2.0")
 	return u

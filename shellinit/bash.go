@@ -12,6 +12,7 @@ func bash() Shell {
 	return Shell{
 		name:       "bash",
 		syntax:     posix(),
+		inputs:     eachJoined("${%s-}"),
 		hookScript: posixCommon + bashHook,
 		rcFile:     func(home string, _ Environ) string { return filepath.Join(home, ".bashrc") },
 		rcLine:     posixRCLine,

@@ -59,12 +59,12 @@ func (c Change) Apply(env Environ) Environ {
 		if e.inList {
 			list := target.List(e.name)
 			s.copies = count(list, e.value)
-			target[e.name] = strings.Join(slices.Insert(list, 0, e.value), separator)
+			target.Set(e.name, strings.Join(slices.Insert(list, 0, e.value), separator))
 			if s.before != nil {
 				s.before = new("") // Only whether it was set matters: a list is never restored from a copy.
 			}
 		} else {
-			target[e.name] = e.value
+			target.Set(e.name, e.value)
 		}
 		next.steps = slices.Insert(next.steps, 0, s)
 	}

@@ -5,6 +5,7 @@ package shellinit
 import (
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -25,15 +26,31 @@ func ParseEnviron(pairs []string) Environ {
 	return env
 }
 
-// Get returns a variable's value, or "".
-func (e Environ) Get(name string) string { return e[name] }
+// key returns a variable's name as e spells it: on Windows, Path is PATH.
+func (e Environ) key(name string) string {
+	if runtime.GOOS != "windows" {
+		return name
+	}
+	for spelt := range e {
+		if strings.EqualFold(spelt, name) {
+			return spelt
+		}
+	}
+	return name
+}
+
+// Get returns a variable's value, or "". Unlike indexing, it ignores case on Windows.
+func (e Environ) Get(name string) string { return e[e.key(name)] }
+
+// Set gives a variable a value. Unlike assigning, it ignores case on Windows.
+func (e Environ) Set(name, value string) { e[e.key(name)] = value }
 
 // List returns the entries of a variable such as PATH.
 func (e Environ) List(name string) []string {
-	if e[name] == "" {
+	if e.Get(name) == "" {
 		return nil
 	}
-	return strings.Split(e[name], separator)
+	return strings.Split(e.Get(name), separator)
 }
 
 // Pairs returns the environment in the form that starting a program takes.
@@ -57,7 +74,7 @@ type Update struct {
 func (e Environ) Updates(target Environ, always ...string) []Update {
 	names := map[string]bool{}
 	for _, name := range always {
-		names[name] = true
+		names[target.key(name)] = true
 	}
 	for name, value := range target {
 		if old, ok := e[name]; !ok || old != value {
@@ -65,7 +82,7 @@ func (e Environ) Updates(target Environ, always ...string) []Update {
 		}
 	}
 	for name := range e {
-		if _, ok := target[name]; !ok {
+		if target.lookup(name) == nil {
 			names[name] = true
 		}
 	}
@@ -77,7 +94,7 @@ func (e Environ) Updates(target Environ, always ...string) []Update {
 }
 
 func (e Environ) lookup(name string) *string {
-	if value, ok := e[name]; ok {
+	if value, ok := e[e.key(name)]; ok {
 		return &value
 	}
 	return nil
@@ -85,8 +102,8 @@ func (e Environ) lookup(name string) *string {
 
 func (e Environ) restore(name string, value *string) {
 	if value == nil {
-		delete(e, name)
+		delete(e, e.key(name))
 	} else {
-		e[name] = *value
+		e.Set(name, *value)
 	}
 }

@@ -1,7 +1,6 @@
 package shellinit
 
 import (
-	"cmp"
 	_ "embed"
 	"path/filepath"
 	"strings"
@@ -14,10 +13,11 @@ func fish() Shell {
 	return Shell{
 		name: "fish",
 		// fish splits a variable whose name ends in PATH at its colons by itself.
-		syntax:     syntax{quote: quoteFish, export: "set -gx %s %s;", assign: "set -g %s %s;", unset: "set -e -g %s; or true;", expansion: "$%s"},
+		syntax:     syntax{quote: quoteFish, export: "set -gx %s %s;", assign: "set -g %s %s;", unset: "set -e -g %s; or true;", underHome: `"$HOME"/%s`},
+		inputs:     eachJoined("$%s"),
 		hookScript: fishHook,
 		rcFile: func(home string, env Environ) string {
-			return filepath.Join(cmp.Or(env["XDG_CONFIG_HOME"], filepath.Join(home, ".config")), "fish", "config.fish")
+			return filepath.Join(configHome(home, env), "fish", "config.fish")
 		},
 		rcLine: `if test -x %[1]s; %[1]s init %[2]s | source; end`,
 	}

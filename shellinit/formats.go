@@ -19,7 +19,7 @@ func formats() []format {
 	for _, s := range shells() {
 		list = append(list, format{s.name, s.Script})
 	}
-	return append(list, format{"json", printJSON}, format{"dotenv", printDotenv}, format{"github", printGitHub}, format{"modulefile", printModulefile})
+	return append(list, format{"cmd", batch().Script}, format{"json", printJSON}, format{"dotenv", printDotenv}, format{"github", printGitHub}, format{"modulefile", printModulefile})
 }
 
 // FormatNames lists the ways in which updates can be printed.
@@ -37,6 +37,9 @@ func FindFormat(name string) (func([]Update) string, error) {
 		if f.name == strings.ToLower(name) {
 			return f.print, nil
 		}
+	}
+	if s, err := FindShell(name); err == nil {
+		return s.Script, nil
 	}
 	return nil, fault.WithHint(fmt.Errorf("%q is not a format", name), "the formats are %s", strings.Join(FormatNames(), ", "))
 }

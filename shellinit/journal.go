@@ -30,7 +30,7 @@ func (j journal) undo(env Environ) {
 	for _, s := range slices.Concat(j.steps, j.retired) {
 		if s.inList {
 			s.removeEntry(env)
-		} else if value, ok := env[s.name]; ok && value == s.value {
+		} else if value := env.lookup(s.name); value != nil && *value == s.value {
 			env.restore(s.name, s.before)
 		}
 	}
@@ -45,13 +45,13 @@ func (s step) removeEntry(env Environ) {
 	if list = slices.Delete(list, i, i+1); len(list) == 0 {
 		env.restore(s.name, s.before)
 	} else {
-		env[s.name] = strings.Join(list, separator)
+		env.Set(s.name, strings.Join(list, separator))
 	}
 }
 
 // retiredFor lists the PATH entries to keep watching for, once this journal is replaced.
 func (j journal) retiredFor(env Environ) []step {
-	if env["VIRTUAL_ENV"] == "" {
+	if env.Get("VIRTUAL_ENV") == "" {
 		return nil
 	}
 	retired := j.retired

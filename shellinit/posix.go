@@ -14,5 +14,5 @@ var posixCommon string
 const posixRCLine = `if [ -x %[1]s ]; then eval "$(%[1]s init %[2]s)"; fi`
 
 func posix() syntax {
-	return syntax{quote: shquote.Quote, export: "export %s=%s;", assign: "%s=%s;", unset: "unset %s;", expansion: "${%s-}"}
+	return syntax{quote: shquote.Quote, export: "export %s=%s;", assign: "%s=%s;", unset: "unset %s;", underHome: `"$HOME"/%s`}
 }

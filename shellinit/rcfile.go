@@ -20,26 +20,31 @@ func (s Shell) WriteRC(home string, env Environ, program string) (path string, c
 	}
 	word := s.quote(program)
 	if rest, ok := files.Below(home, program); ok {
-		word = `"$HOME"/` + s.quote(rest) // Dotfiles travel between machines with different homes.
+		word = fmt.Sprintf(s.underHome, s.quote(rest)) // Dotfiles travel between machines with different homes.
 	}
 	return editRC(s.rcFile(home, env), fmt.Sprintf(s.rcLine, word, s.name)+rcMark+"\n")
 }
 
 // RemoveRC takes the marked line out again.
 func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, err error) {
+	if s.rcProduct != nil {
+		if err := os.RemoveAll(s.rcProduct(home, env)); err != nil {
+			return "", false, err
+		}
+	}
 	return editRC(s.rcFile(home, env), "")
 }
 
 func editRC(path, marked string) (string, bool, error) {
-	old, err := os.ReadFile(path)
+	old, err := files.ReadLongText(path)
 	if err != nil && !files.Absent(err) {
 		return path, false, err
 	}
-	text := replaceMarked(string(old), marked)
-	if text == string(old) {
+	text := replaceMarked(old, marked)
+	if text == old {
 		return path, false, nil
 	}
-	return path, true, files.Replace(path, []byte(text), 0o644)
+	return path, true, files.Rewrite(path, text, 0o644)
 }
 
 // replaceMarked keeps the line where the user moved it, since order matters in these files.

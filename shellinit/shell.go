@@ -1,7 +1,10 @@
 package shellinit
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"cuenv/internal/fault"
@@ -10,13 +13,20 @@ import (
 
 // Shell is a shell that cuenv can hook into.
 type Shell struct {
-	name string
+	name    string
+	aliases []string
 	syntax
+	// inputs returns the hook's way of reading variables, set or not.
+	inputs     func(names []string) string
 	hookScript string
+	// loader is set if the hook has to be a file. It is a format that takes the file's quoted path.
+	loader string
 	// rcFile returns the user's own start-up file.
 	rcFile func(home string, env Environ) string
 	// rcLine is a format that takes the quoted program and the shell's name.
 	rcLine string
+	// rcProduct, if set, returns a file that the line makes.
+	rcProduct func(home string, env Environ) string
 }
 
 // syntax holds how a shell's statements are written.
@@ -24,11 +34,28 @@ type syntax struct {
 	quote func(text string) string
 	// export, assign and unset are formats that take a name, and the first two a quoted value.
 	export, assign, unset string
-	// expansion is a format that expands the named variable inside double quotes, set or not.
-	expansion string
+	// exportPath is export for PATH, where that differs.
+	exportPath string
+	// underHome is a format that takes a quoted path below the home directory.
+	underHome string
 }
 
-func shells() []Shell { return []Shell{bash(), zsh(), fish()} }
+// eachJoined is inputs for a shell that expands format, given a name, inside double quotes.
+func eachJoined(format string) func([]string) string {
+	return func(names []string) string {
+		expansions := make([]string, len(names))
+		for i, name := range names {
+			expansions[i] = fmt.Sprintf(format, name)
+		}
+		return strings.Join(expansions, "|")
+	}
+}
+
+func configHome(home string, env Environ) string {
+	return cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+}
+
+func shells() []Shell { return []Shell{bash(), zsh(), fish(), tcsh(), pwsh(), nu()} }
 
 // ShellNames lists the shells that have a hook.
 func ShellNames() []string {
@@ -41,8 +68,8 @@ func ShellNames() []string {
 
 // FindShell returns the shell of that name.
 func FindShell(name string) (Shell, error) {
-	for _, s := range shells() {
-		if s.name == strings.ToLower(name) {
+	for _, s := range append(shells(), windowsPowerShell()) {
+		if name := strings.ToLower(name); s.name == name || slices.Contains(s.aliases, name) {
 			return s, nil
 		}
 	}
@@ -54,9 +81,12 @@ func FindShell(name string) (Shell, error) {
 func (s syntax) Script(updates []Update) string {
 	var b strings.Builder
 	for _, u := range updates {
-		if u.Value == nil {
+		switch {
+		case u.Value == nil:
 			fmt.Fprintf(&b, s.unset+"\n", u.Name)
-		} else {
+		case s.exportPath != "" && strings.EqualFold(u.Name, "PATH"):
+			fmt.Fprintf(&b, s.exportPath+"\n", u.Name, s.quote(*u.Value))
+		default:
 			fmt.Fprintf(&b, s.export+"\n", u.Name, s.quote(*u.Value))
 		}
 	}
@@ -77,16 +107,21 @@ type Hook struct {
 
 // Init returns the script that installs the hook.
 func (s Shell) Init(h Hook) string {
-	inputs := make([]string, len(h.Inputs))
-	for i, name := range h.Inputs {
-		inputs[i] = fmt.Sprintf(s.expansion, name)
-	}
 	return strings.NewReplacer(
 		"@PROGRAM@", s.quote(h.Program),
 		"@SHIM_DIR@", s.quote(h.ShimDir),
-		"@INPUTS@", strings.Join(inputs, "|"),
+		"@INPUTS@", s.inputs(h.Inputs),
 		"@PROJECT_FILE@", versions.ProjectFile,
 		"@VERSION_FILE@", versions.VersionFile,
 		"@LOCK_FILE@", versions.LockFile,
 	).Replace(s.hookScript)
+}
+
+// Loader returns the statement that loads Init's script from the file at path,
+// for a shell that needs it to be a file. For any other it returns "".
+func (s Shell) Loader(path string) string {
+	if s.loader == "" {
+		return ""
+	}
+	return fmt.Sprintf(s.loader, s.quote(path))
 }

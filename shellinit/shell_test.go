@@ -13,23 +13,26 @@ import (
 )
 
 func TestValuesStayTextInRealShells(t *testing.T) {
-	for format, shell := range map[string]string{"sh": "sh", "bash": "bash", "zsh": "zsh", "fish": "fish", "dotenv": "sh"} {
+	for format, shell := range map[string]string{"sh": "sh", "bash": "bash", "zsh": "zsh", "fish": "fish", "dotenv": "sh", "tcsh": "tcsh", "nu": "nu", "pwsh": "pwsh"} {
 		t.Run(format, func(t *testing.T) {
 			program, home := testkit.Program(t, shell), t.TempDir()
 			render, err := FindFormat(format)
 			testkit.Must(t, err)
-			alphabet, prelude := "'\"\\$`!*?[]{}()~#;&|<> \t%a中\n", ""
+			alphabet, prelude := "'\"\\$`!*?[]{}()~#;&|<> \t%a中’“\n", ""
 			if format == "dotenv" { // Readers of these files disagree about newlines.
 				alphabet, prelude = strings.TrimSuffix(alphabet, "\n"), "set -a\n"
 			}
+			// All in one run of the shell, since some take long to start.
+			script, want := prelude, ""
 			testkit.Property(t, func(t *rapid.T) {
-				value := rapid.StringOf(rapid.RuneFrom([]rune(alphabet))).Draw(t, "value")
-				cmd := exec.Command(program, "-c", prelude+render([]Update{{"GONE", nil}, {"KEPT", &value}})+"printenv KEPT")
-				cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8"}
-				if out, err := cmd.CombinedOutput(); err != nil || string(out) != value+"\n" {
-					t.Fatalf("got %q, %v", out, err)
-				}
+				value := "." + rapid.StringOf(rapid.RuneFrom([]rune(alphabet))).Draw(t, "value")
+				script, want = script+render([]Update{{"GONE", nil}, {"KEPT", &value}})+"printenv KEPT\n", want+value+"\n"
 			})
+			cmd := exec.Command(program, testkit.Write(t, filepath.Join(home, "script.ps1"), script))
+			cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "POWERSHELL_TELEMETRY_OPTOUT=1"}
+			out, err := cmd.CombinedOutput()
+			testkit.Equal(t, string(out), want)
+			testkit.Must(t, err)
 		})
 	}
 }

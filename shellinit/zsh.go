@@ -13,6 +13,7 @@ func zsh() Shell {
 	s := Shell{
 		name:       "zsh",
 		syntax:     posix(),
+		inputs:     eachJoined("${%s-}"),
 		hookScript: posixCommon + zshHook,
 		rcFile:     func(home string, env Environ) string { return filepath.Join(cmp.Or(env["ZDOTDIR"], home), ".zshrc") },
 		rcLine:     posixRCLine,

@@ -21,14 +21,14 @@ import (
 
 // Is reports whether a process with this argv[0] was started as a shim.
 func Is(argv0 string) bool {
-	_, ok := tools.Providing(filepath.Base(argv0), versions.Selection{})
+	_, ok := tools.Providing(files.CommandName(argv0), versions.Selection{})
 	return ok
 }
 
 // Run replaces the process with the program that argv[0] stands for in the
 // working directory. It returns only on failure.
 func Run(argv []string, env shellinit.Environ) error {
-	command, args := filepath.Base(argv[0]), argv[1:]
+	command, args := files.CommandName(argv[0]), argv[1:]
 	recording := record.Start(argv, env.Pairs())
 	w, err := workspace.Open(env)
 	if err != nil {
@@ -97,7 +97,7 @@ func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (targ
 	env := maps.Clone(w.Inherited)
 	if len(specs) > 0 { // +system has to get past what the hook put on PATH.
 		env = maps.Clone(w.Env)
-		env[specs[0].Variable()] = string(versions.System)
+		env.Set(specs[0].Variable(), string(versions.System))
 	}
 	candidates := files.Programs(fromShim(w.Env.List("PATH"), command), command)
 	if len(candidates) == 0 {

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"cuenv/internal/files"
 	"cuenv/internal/tools"
 )
@@ -15,12 +13,9 @@ import (
 // at program, and removes those of drop. Files that are not shims are never
 // touched; it returns those that stand in a shim's way.
 func Sync(dir, program string, commands, drop []string) (blocked []string, err error) {
-	if files.Same(filepath.Dir(program), dir) {
-		program = filepath.Base(program) // A relative link survives a moved home.
-	}
 	for _, tool := range tools.All() {
 		for _, command := range tool.Commands {
-			path := filepath.Join(dir, command)
+			path := filepath.Join(dir, command+files.Exe)
 			_, statErr := os.Lstat(path)
 			wanted, present := slices.Contains(commands, command), statErr == nil
 			switch {
@@ -31,7 +26,7 @@ func Sync(dir, program string, commands, drop []string) (blocked []string, err e
 			case present && !wanted && slices.Contains(drop, command):
 				err = os.Remove(path)
 			case present || wanted:
-				err = link(program, path)
+				err = files.MakeShim(program, path)
 			}
 			if err != nil {
 				return blocked, err
@@ -39,14 +34,4 @@ func Sync(dir, program string, commands, drop []string) (blocked []string, err e
 		}
 	}
 	return blocked, nil
-}
-
-func link(program, path string) error {
-	if target, _ := os.Readlink(path); target == program {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return renameio.Symlink(program, path)
 }

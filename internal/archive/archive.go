@@ -1,4 +1,4 @@
-// Package archive reads tar files, makeself installers and Debian packages as
+// Package archive reads tar and zip files, makeself installers and Debian packages as
 // streams, telling them apart by content, and never runs any part of them.
 package archive
 
@@ -106,18 +106,27 @@ func walkTar(compressed io.Reader, label string, depth int, visit Visit) error {
 		if err != nil {
 			return err
 		}
-		header.Name = path.Clean(header.Name)
-		if header.Name == "." || header.Typeflag == tar.TypeXGlobalHeader {
+		if header.Typeflag == tar.TypeXGlobalHeader {
 			continue
 		}
-		if !filepath.IsLocal(header.Name) {
-			return fault.WithHint(fmt.Errorf("its entry %q points outside the archive", header.Name), "do not trust this file")
+		if err := cleanName(header); err != nil {
+			return err
+		}
+		if header.Name == "." {
+			continue
 		}
 		body.Reset(entries)
 		if err := visit(Entry{Header: header, Reader: body, Label: label, depth: depth}); err != nil {
 			return err
 		}
 	}
+}
+
+func cleanName(header *tar.Header) error {
+	if header.Name = path.Clean(header.Name); !filepath.IsLocal(header.Name) {
+		return fault.WithHint(fmt.Errorf("its entry %q points outside the archive", header.Name), "do not trust this file")
+	}
+	return nil
 }
 
 func decompress(r *bufio.Reader) (io.ReadCloser, error) {

@@ -12,9 +12,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/files"
 )
 
 const maxHeaderLines = 20000
@@ -133,7 +133,7 @@ func (h makeselfHeader) walkPayload(r io.Reader, index int, size int64, depth in
 	limited := &io.LimitedReader{R: r, N: size}
 	payload := io.TeeReader(limited, sum)
 	err := walkTar(payload, h.label, depth, visit)
-	if fault.Hint(err) != "" && !errors.Is(err, ErrUnknown) || errors.Is(err, syscall.ENOSPC) {
+	if fault.Hint(err) != "" && !errors.Is(err, ErrUnknown) || files.DiskFull(err) {
 		return err // It is explained already, and the rest may be gigabytes.
 	}
 	if _, drainErr := io.Copy(io.Discard, payload); drainErr != nil {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -79,8 +80,8 @@ func (t *Target) Put(e Entry, place Place) error {
 func (t *Target) create(e Entry, name string, place Place) error {
 	switch e.Typeflag {
 	case tar.TypeSymlink:
-		if !staysInside(name, e.Linkname) {
-			return nil // AMD's SDK has one to /usr/lib.
+		if !staysInside(name, e.Linkname) || runtime.GOOS == "windows" {
+			return nil // AMD's SDK has one to /usr/lib, and on Windows links take special rights.
 		}
 		return t.root.Symlink(e.Linkname, name)
 	case tar.TypeLink:

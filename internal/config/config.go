@@ -65,7 +65,7 @@ func Load(getenv func(string) string) (Config, error) {
 		Root:             filepath.Join(xdg.DataHome, "cuenv"),
 		Cache:            filepath.Join(xdg.CacheHome, "cuenv"),
 		ShimDir:          filepath.Join(xdg.Home, "bin"),
-		HostRoot:         "/",
+		HostRoot:         filepath.VolumeName(xdg.Home) + string(filepath.Separator),
 		NVIDIAMirror:     NVIDIAServer,
 		GCCMirror:        "https://s3.amazonaws.com/compiler-explorer/opt",
 		SamplesMirror:    "https://github.com/NVIDIA/cuda-samples/archive/refs/tags",
@@ -114,7 +114,7 @@ func (c *Config) readFile(path string) error {
 
 func (c *Config) path(field *string) func(string) error {
 	return func(value string) error {
-		if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(value), "~/"); ok {
 			value = filepath.Join(c.Home, rest)
 		}
 		if !filepath.IsAbs(value) {

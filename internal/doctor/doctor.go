@@ -66,10 +66,14 @@ type Options struct{ Hooked, Compile bool }
 // Examine runs every check. It changes nothing.
 func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	v := &visit{Facts: facts, hooked: o.Hooked, findings: []Finding{}}
-	for _, check := range []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkVariables, v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics} {
+	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkVariables, v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics}
+	if v.Host.IsWindows() {
+		checks = []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkMSVC, v.checkShell, v.checkVariables, v.checkPython, v.checkBuildTrees}
+	}
+	for _, check := range checks {
 		check()
 	}
-	if o.Compile && facts.Toolkit.Version != "" {
+	if o.Compile && facts.Toolkit.Version != "" && v.HasHostCompiler() {
 		v.checkKernel(ctx)
 	}
 	r := Report{Distribution: facts.Distribution.Name, Glibc: facts.Host.Glibc(), Graphics: facts.Fit.Graphics, DriverCUDA: facts.DriverCUDA(), Findings: v.findings}

@@ -25,6 +25,11 @@ const runTimeLimit = time.Minute
 // checkKernel really builds a kernel, and runs it if there is a GPU that could.
 func (v *visit) checkKernel(ctx context.Context) {
 	dir, err := scratch.New(filepath.Join(v.Config.Cache, "scratch"))
+	if err != nil { // The home may be read-only.
+		if dir, err = scratch.Spare(); err == nil {
+			dir, err = scratch.New(filepath.Join(dir, "scratch"))
+		}
+	}
 	if err != nil {
 		v.add("compile", Warning, "set CUENV_CACHE to a directory that you can write to", "nothing was compiled: %v", err)
 		return
@@ -62,7 +67,9 @@ func (v *visit) addFailure(check, what, output string, err error) {
 	}
 	lines := strings.Split(strings.TrimSpace(cmp.Or(output, err.Error())), "\n")
 	fix := "check that `nvidia-smi` works, and that CUDA_VISIBLE_DEVICES hides no GPU"
-	if _, suggested := v.GCCFor(v.Toolkit); check == "compile" {
+	if _, suggested := v.GCCFor(v.Toolkit); check == "compile" && v.Host.IsWindows() {
+		fix = "build from a developer prompt of a Visual Studio that the toolkit accepts"
+	} else if check == "compile" {
 		fix = "try `cuenv install gcc@" + string(suggested) + " && cuenv use gcc@" + string(suggested) + "`"
 	}
 	v.add(check, Error, fix, "%s:\n%s", what, strings.Join(lines[:min(len(lines), 6)], "\n"))

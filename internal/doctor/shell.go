@@ -17,19 +17,19 @@ func (v *visit) checkShell() {
 		return
 	}
 	if !v.hooked && !v.Activation.Change.InEffect(v.Inherited) {
-		shell := filepath.Base(v.Inherited["SHELL"])
+		shell := filepath.Base(v.Inherited.Get("SHELL"))
 		if !slices.Contains(shellinit.ShellNames(), shell) {
-			shell = "bash"
+			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
 		}
 		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get CUDA_HOME and the rest")
 	}
 	ours := toolkit.Home(v.Toolkit.Path).NVCC()
 	for _, dir := range v.Inherited.List("PATH") {
-		nvcc := filepath.Join(dir, "nvcc")
-		if !files.IsProgram(nvcc) {
+		nvcc := files.Program(filepath.Join(dir, "nvcc"))
+		if nvcc == "" {
 			continue
 		}
-		_, launcher := files.Below(filepath.Join(v.Store.Root, "launchers"), nvcc)
+		launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
 		if !launcher && !files.IsShim(nvcc) && !files.Same(nvcc, ours) {
 			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH", "%s comes before the nvcc of %s", nvcc, v.Toolkit)
 		}
@@ -39,11 +39,10 @@ func (v *visit) checkShell() {
 
 // inToolkit reports whether a path belongs to the toolkit in use.
 func (v *visit) inToolkit(path string) bool {
-	_, inside := files.Below(files.Real(v.Toolkit.Path), files.Real(path)+"/")
 	if toolkit.Home(v.Toolkit.Path).Shared() && strings.Contains(path, "/local/cuda") {
 		return false
 	}
-	return inside
+	return files.Within(files.Real(v.Toolkit.Path), files.Real(path))
 }
 
 func (v *visit) checkVariables() {
@@ -51,19 +50,22 @@ func (v *visit) checkVariables() {
 		return
 	}
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"} {
-		if value := v.Inherited[name]; filepath.IsAbs(value) && !v.inToolkit(value) {
+		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) {
 			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files", "%s is %s, not part of %s", name, value, v.Toolkit)
 		}
 	}
+	if v.Host.IsWindows() {
+		return
+	}
 	accepts, suggested := v.GCCFor(v.Toolkit)
 	for _, name := range []string{"CC", "CXX", "CUDAHOSTCXX", "NVCC_CCBIN"} {
-		program := v.Inherited[name]
+		program := v.Inherited.Get(name)
 		if found := files.Programs(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && len(found) > 0 {
 			program = found[0]
 		}
 		fix := "run `unset " + name + "`, or `cuenv use gcc@" + string(suggested) + "`"
 		switch base := filepath.Base(program); {
-		case program == "" || strings.Contains(v.Inherited[name], " ") && !files.Exists(program): // A command with a wrapper or flags.
+		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !files.Exists(program): // A command with a wrapper or flags.
 		case !files.Exists(program):
 			v.add("variables", Warning, fix, "%s is %s, which does not exist", name, program)
 		case strings.Contains(base, "gcc") || strings.Contains(base, "g++") && !strings.Contains(base, "clang"):
@@ -75,7 +77,7 @@ func (v *visit) checkVariables() {
 		}
 	}
 	for _, name := range []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"} {
-		if value := v.Inherited[name]; strings.Contains(value, "-ccbin") || strings.Contains(value, "-compiler-bindir") {
+		if value := v.Inherited.Get(name); strings.Contains(value, "-ccbin") || strings.Contains(value, "-compiler-bindir") {
 			v.add("variables", Warning, "run `unset "+name+"`; conda's compiler packages set it", "%s (%s) overrides the choice of gcc", name, strings.TrimSpace(value))
 		}
 	}

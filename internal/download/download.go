@@ -58,7 +58,7 @@ func (c *Client) request(ctx context.Context, method, url string, from int64) (*
 		// Compression is off because it would change the bytes that checksums and ranges speak of.
 		transport.ResponseHeaderTimeout, transport.DisableCompression, transport.DisableKeepAlives = c.Patience, true, true
 		if isLocal(url) { // Only then, so that no server can redirect to a file of the user's.
-			transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
+			transport.RegisterProtocol("file", http.NewFileTransport(localFiles{}))
 		}
 	}
 	if c.Offline && !isLocal(url) {
@@ -88,6 +88,16 @@ func (c *Client) request(ctx context.Context, method, url string, from int64) (*
 	}
 	response.Body.Close()
 	return nil, fault.WithHint(fmt.Errorf("%s answered %w", request.URL.Redacted(), err), "check the mirror, or try again later")
+}
+
+// localFiles opens the path of a file: address, which on Windows has a slash before its drive.
+type localFiles struct{}
+
+func (localFiles) Open(path string) (http.File, error) {
+	if filepath.VolumeName(path[1:]) != "" {
+		path = path[1:]
+	}
+	return os.Open(path)
 }
 
 func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }

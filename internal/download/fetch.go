@@ -6,7 +6,6 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -102,7 +100,7 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 	head, _ := stream.Peek(512) // A failure comes again below.
 	webPage := archive.IsWebPage(head)
 	consumeErr := consume(stream)
-	if errors.Is(consumeErr, syscall.ENOSPC) {
+	if files.DiskFull(consumeErr) {
 		return Fetched{}, consumeErr
 	}
 	// Damage explains a failure to unpack better than the failure does, so the verdict comes first.
@@ -115,12 +113,14 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 		sum = hex.EncodeToString(own.Sum(nil))
 	}
 	if f.Checksum != "" && !strings.EqualFold(sum, f.Checksum) {
+		_ = t.file.Close()
 		_ = os.Remove(t.file.Name()) // So that the next attempt starts afresh.
 		return got, c.mismatch(published, f.Checksum, sum, got.Size, webPage)
 	}
 	if consumeErr != nil {
 		return got, fmt.Errorf("%s: %w", f.Name, consumeErr)
 	}
+	_ = t.file.Close() // Windows moves no open file.
 	return got, c.keep(f, got, t.file.Name())
 }
 

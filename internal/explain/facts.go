@@ -49,7 +49,7 @@ func (f *Facts) DriverCUDA() versions.Version {
 	if f.Fit.Driver == "" {
 		return ""
 	}
-	return compat.NewestFor(f.Fit.DriverVersion(), f.Fit.WSL)
+	return compat.NewestFor(f.Fit.DriverVersion(), f.Fit.WindowsDriver())
 }
 
 // Stubs returns the toolkit's directory of link stubs, or "".
@@ -96,7 +96,7 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 		version, _ := f.Python.TorchCUDA()
 		return string(version)
 	case "prepend_flags":
-		return f.Inherited["NVCC_PREPEND_FLAGS"]
+		return f.Inherited.Get("NVCC_PREPEND_FLAGS")
 	case "stubs":
 		return f.Stubs()
 	}

@@ -83,7 +83,7 @@ func (m Machine) judge(cuda versions.Version) (flaws []Flaw) {
 			flaws = append(flaws, flaw)
 		}
 	}
-	driver, needed, minimum := m.DriverVersion(), release.Driver(m.WSL), release.DriverWithoutPTX(m.WSL)
+	driver, needed, minimum := m.DriverVersion(), release.Driver(m.WindowsDriver()), release.DriverWithoutPTX(m.WindowsDriver())
 	switch {
 	case m.Compat || driver == "" || driver.Compare(needed) >= 0:
 		return flaws
@@ -134,7 +134,7 @@ func (m Machine) Best(candidates []versions.Version) (best versions.Version) {
 
 func (m Machine) driverOutrunsTable() bool {
 	all := compat.Releases()
-	return m.DriverVersion().Truncate(1).Compare(all[len(all)-1].Driver(m.WSL)) > 0
+	return m.DriverVersion().Truncate(1).Compare(all[len(all)-1].Driver(m.WindowsDriver())) > 0
 }
 
 // Suggested returns the known series that suits the machine best, or "" if it has no driver to go by.
@@ -161,6 +161,8 @@ func (m Machine) advice() string {
 func (m Machine) CompatObjection(cuda versions.Version) string {
 	release, known := compat.ReleaseOf(cuda)
 	switch {
+	case m.Windows:
+		return "it exists only for Linux"
 	case m.WSL:
 		return "under WSL the driver comes from Windows"
 	case known && m.Driver != "" && m.DriverVersion().Compare(release.Linux) >= 0:

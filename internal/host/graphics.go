@@ -30,8 +30,9 @@ func (g GPU) String() string { return cmp.Or(g.Name, "the NVIDIA card at "+g.Bus
 type Graphics struct {
 	GPUs []GPU `json:"gpus"`
 	// Driver is as NVIDIA writes it. Under WSL it is the Windows driver's number.
-	Driver string `json:"driver,omitempty"`
-	WSL    bool   `json:"wsl"`
+	Driver  string `json:"driver,omitempty"`
+	WSL     bool   `json:"wsl"`
+	Windows bool   `json:"-"`
 	// Jetson is the L4T release, to which driver numbers do not apply.
 	Jetson string `json:"jetson,omitempty"`
 	// Unknown gives the reason for each thing that could not be learnt.
@@ -44,6 +45,9 @@ func (g Graphics) DriverVersion() versions.Version {
 	return v
 }
 
+// WindowsDriver reports whether Driver is a number of the Windows series.
+func (g Graphics) WindowsDriver() bool { return g.WSL || g.Windows }
+
 // Usable lists the cards that NVIDIA's driver has.
 func (g Graphics) Usable() []GPU {
 	return slices.DeleteFunc(slices.Clone(g.GPUs), func(gpu GPU) bool { return gpu.HeldBy != "nvidia" })
@@ -55,7 +59,7 @@ const WSLLibraries = "/usr/lib/wsl/lib"
 // ReadGraphics learns what /proc and /sys tell, and starts no program.
 func (h Host) ReadGraphics() Graphics {
 	record.Doubt() // These files change with no change to their stamps.
-	g := Graphics{GPUs: []GPU{}}
+	g := Graphics{GPUs: []GPU{}, Windows: h.IsWindows()}
 	read := func(path string) string {
 		text, err := files.ReadText(path)
 		if err != nil && !files.Absent(err) {

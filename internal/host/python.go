@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"path/filepath"
+	"runtime"
 
 	"cuenv/internal/files"
 )
@@ -24,13 +25,20 @@ func ActivePython(getenv func(string) string) Python {
 			return Python{}
 		}
 	}
-	return Python{Prefix: prefix, sitePackages: files.Glob(prefix, "lib/python*/site-packages")}
+	return Python{Prefix: prefix, sitePackages: sitePackagesOf(prefix)}
+}
+
+func sitePackagesOf(prefix string) []string {
+	if runtime.GOOS == "windows" {
+		return files.Glob(prefix, "Lib/site-packages")
+	}
+	return files.Glob(prefix, "lib/python*/site-packages")
 }
 
 // pythonOnPath returns the prefix of the first python3 on PATH, or "".
 func pythonOnPath(getenv func(string) string) string {
-	if programs := files.Programs(filepath.SplitList(getenv("PATH")), "python3"); len(programs) > 0 {
-		return filepath.Dir(filepath.Dir(programs[0]))
+	if program := files.FirstProgram(filepath.SplitList(getenv("PATH")), "python3"); program != "" {
+		return filepath.Dir(filepath.Dir(program))
 	}
 	return ""
 }

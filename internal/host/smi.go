@@ -19,7 +19,8 @@ const smiTimeLimit = 5 * time.Second
 func (h Host) ProbeGraphics(ctx context.Context, path []string) Graphics {
 	g := h.ReadGraphics()
 	usable := g.Usable()
-	hasDriver := g.Driver != "" || len(usable) > 0 || g.WSL || g.Jetson != "" || files.Exists(h.Path("/dev/nvidiactl"))
+	hasDriver := g.Driver != "" || len(usable) > 0 || g.WSL || g.Jetson != "" || files.Exists(h.Path("/dev/nvidiactl")) ||
+		g.Windows && files.FirstProgram(path, "nvidia-smi") != ""
 	complete := g.Driver != "" && len(g.GPUs) > 0 && !slices.ContainsFunc(usable, func(gpu GPU) bool { return gpu.Capability == "" || gpu.Name == "" })
 	if !hasDriver || complete {
 		return g

@@ -1,13 +1,11 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
-
 	"cuenv/internal/fault"
+	"cuenv/internal/files"
 	"cuenv/internal/ui"
 )
 
@@ -18,12 +16,8 @@ const spaceHint = "free some space, try --profile minimal, or set CUENV_ROOT and
 
 // checkSpace refuses early what would fill the disk that holds stage.
 func checkSpace(stage string, packedSize int64) error {
-	var disk unix.Statfs_t
-	if _ = unix.Statfs(stage, &disk); disk.Blocks == 0 { // Some network file systems do not say.
-		return nil
-	}
-	needed, free := spaceFactor*packedSize, int64(disk.Bavail)*int64(disk.Bsize) //nolint:unconvert // Bsize is narrower on 32-bit machines.
-	if free < needed {
+	needed := spaceFactor * packedSize
+	if free, known := files.FreeSpace(stage); known && free < needed {
 		root := filepath.Dir(filepath.Dir(stage))
 		return fault.WithHint(fmt.Errorf("too little disk: this needs about %s, and %s has %s free", ui.Size(needed), root, ui.Size(free)), spaceHint)
 	}
@@ -32,7 +26,7 @@ func checkSpace(stage string, packedSize int64) error {
 
 // explainFullDisk covers what checkSpace cannot foresee: a quota, or a cache on another disk.
 func explainFullDisk(err error) error {
-	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+	if files.DiskFull(err) {
 		return fault.WithHint(fmt.Errorf("too little disk: %w", err), spaceHint)
 	}
 	return err

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sys/unix"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
@@ -97,7 +96,7 @@ func (in Installer) publish(jobs []*job) ([]versions.Installation, error) {
 
 // exchange puts staged in final's place: in one step where the file system can, which NFS cannot.
 func exchange(staged, final string) error {
-	if unix.Renameat2(unix.AT_FDCWD, staged, unix.AT_FDCWD, final, unix.RENAME_EXCHANGE) == nil {
+	if files.Exchange(staged, final) == nil {
 		return nil
 	}
 	old := staged + ".old"

@@ -21,6 +21,10 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 	if trial == nil || tools.Named(tool).PerCUDA && selection.Choice(tools.CUDA).Version == versions.System {
 		return nil
 	}
+	if !in.Machine.HasHostCompiler() {
+		in.UI.Say("cl.exe is not on PATH, so %s was not compiled; `cuenv doctor` checks Visual Studio", trial.What)
+		return nil
+	}
 	activation := in.Machine.Activate(selection)
 	if err := activation.Err(); err != nil {
 		return err

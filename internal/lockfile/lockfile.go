@@ -135,10 +135,7 @@ func (l Lock) Write(path string) (changed bool, err error) {
 		return false, err
 	}
 	old, _ := files.ReadLongText(path) // One that cannot be read is replaced.
-	if strings.Contains(old, "\r\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	if text == old {
+	if text = files.EndLinesLike(old, text); text == old {
 		return false, nil
 	}
 	return true, files.Replace(path, []byte(text), 0o666)

@@ -1,9 +1,10 @@
-// Package scratch makes private working directories, and clears away those
+// Package scratch names private working files and directories, and clears away those
 // that killed processes left. It needs no lock, since locks may do nothing on NFS.
 package scratch
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,30 +13,37 @@ import (
 	"time"
 )
 
-// abandonedAfter is when another machine's directory counts as left behind.
+// abandonedAfter is when another machine's file counts as left behind.
 const abandonedAfter = 7 * 24 * time.Hour
 
-// New makes a directory inside parent. The caller removes it.
+// draftPrefix tells drafts from the user's files beside them.
+const draftPrefix = ".cuenv-draft-"
+
+// New makes a directory inside parent, which holds nothing else. The caller removes it.
 func New(parent string) (string, error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return "", err
 	}
-	machine, _ := os.Hostname() // An empty name still tells processes apart.
-	sweep(parent, machine)
-	return os.MkdirTemp(parent, fmt.Sprintf("%s_%d_", machine, os.Getpid()))
+	dir := freshName(parent, "")
+	return dir, os.Mkdir(dir, 0o700)
 }
 
-func sweep(parent, machine string) {
-	entries, _ := os.ReadDir(parent)
+// Draft returns an unused path beside path, for what will be renamed to it.
+func Draft(path string) string { return freshName(filepath.Dir(path), draftPrefix) }
+
+func freshName(dir, prefix string) string {
+	machine, _ := os.Hostname() // An empty name still tells processes apart.
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if abandoned(entry, machine) {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // The next sweep tries again.
+		if name, ours := strings.CutPrefix(entry.Name(), prefix); ours && abandoned(entry, name, machine) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // The next sweep tries again.
 		}
 	}
+	return filepath.Join(dir, fmt.Sprintf("%s%s_%d_%x", prefix, machine, os.Getpid(), rand.Uint32()))
 }
 
-func abandoned(entry os.DirEntry, machine string) bool {
-	rest, local := strings.CutPrefix(entry.Name(), machine+"_")
+func abandoned(entry os.DirEntry, name, machine string) bool {
+	rest, local := strings.CutPrefix(name, machine+"_")
 	owner, _, _ := strings.Cut(rest, "_")
 	if pid, err := strconv.Atoi(owner); local && err == nil && hasEnded(pid) {
 		return true
@@ -48,5 +56,5 @@ func abandoned(entry os.DirEntry, machine string) bool {
 func InUse(parent string) bool {
 	machine, _ := os.Hostname()
 	entries, _ := os.ReadDir(parent)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, machine) })
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, entry.Name(), machine) })
 }

@@ -121,7 +121,7 @@ func PlanTree(c *download.Client, f download.File, version versions.Version, lic
 func fetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []receipt.Package, err error) {
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		fetched, err := c.Fetch(ctx, f.Name, []download.File{f}, func(_ int, r io.Reader) error {
-			return archive.Walk(r, func(e archive.Entry) error { return t.Put(e, archive.BelowTop) })
+			return t.Extract(r, archive.BelowTop)
 		})
 		packages = []receipt.Package{{Name: f.Name, Version: string(version), SHA256: fetched[0].SHA256, Size: fetched[0].Size}}
 		return err

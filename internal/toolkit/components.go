@@ -115,6 +115,6 @@ func CheckComponents(names []string) error {
 func (h Home) Lacks(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		i := slices.IndexFunc(components, func(c component) bool { return c.name == name })
-		return i >= 0 && (files.Exists(h.path(components[i].marker)) || files.Exists(h.path("extras/CUPTI/"+components[i].marker)))
+		return i >= 0 && (files.Exists(h.path(components[i].marker)) || files.IsProgram(h.path(components[i].marker)) || files.Exists(h.path("extras/CUPTI/"+components[i].marker)))
 	})
 }

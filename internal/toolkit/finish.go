@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"cuenv/internal/compat"
@@ -55,7 +56,7 @@ exec "${self%nvcc}` + realNVCC + `" "$@"
 // nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
 func (h Home) admitGCC(version versions.Version) error {
 	moved := filepath.Join(h.Bin(), realNVCC)
-	if ReadsCCBIN(version) || files.Exists(moved) {
+	if ReadsCCBIN(version) || runtime.GOOS == "windows" || files.Exists(moved) {
 		return nil
 	}
 	if err := os.Rename(h.NVCC(), moved); err != nil {
@@ -78,7 +79,7 @@ func (h Home) mendMathHeader() error {
 			guards += fmt.Sprintf(nothrowGuard, macro, clash.GlibcMinor)
 		}
 	}
-	if text == original {
+	if text == original || runtime.GOOS == "windows" {
 		return nil
 	}
 	return files.Replace(path, []byte(guards+text), 0o644)

@@ -3,6 +3,7 @@ package toolkit
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,12 +22,18 @@ func (h Home) path(name string) string { return filepath.Join(string(h), name) }
 func (h Home) Bin() string { return h.path("bin") }
 
 // NVCC returns its compiler.
-func (h Home) NVCC() string { return h.path("bin/nvcc") }
+func (h Home) NVCC() string { return h.path("bin/nvcc" + files.Exe) }
 
 // Lib returns the directory of its libraries. A 64-bit toolkit that has both keeps 32-bit ones in lib.
 func (h Home) Lib() string {
-	if files.Exists(h.path("lib64")) {
-		return h.path("lib64")
+	names := []string{"lib64"}
+	if runtime.GOOS == "windows" {
+		names = []string{"lib/x64", "lib64", "lib/Win32"}
+	}
+	for _, name := range names {
+		if files.Exists(h.path(name)) {
+			return h.path(name)
+		}
 	}
 	return h.path("lib")
 }

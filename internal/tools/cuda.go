@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -56,19 +57,35 @@ func cuda() Tool {
 	}
 }
 
-func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installation {
-	var found []versions.Installation
+// place is a directory that may hold a toolkit, with the version that its name suggests, if any.
+type place struct {
+	dir    string
+	series versions.Version
+}
+
+func (m *Machine) toolkitPlaces() (places []place) {
+	if m.Host.IsWindows() {
+		return m.windowsToolkits()
+	}
 	for _, pattern := range []string{"usr/local/cuda-*", "opt/cuda-*", "usr/local/cuda", "opt/cuda", "usr"} {
 		for _, dir := range files.Glob(m.Host.Root, pattern) {
-			// The real path, because a build tree would not notice a link such as cuda-12 moving.
-			home := toolkit.Home(files.Real(dir))
-			known := slices.ContainsFunc(found, func(i versions.Installation) bool { return i.Path == string(home) })
-			if known || !files.IsProgram(home.NVCC()) {
-				continue
-			}
-			if version := home.Version(); version != "" && version.Matches(prefix) {
-				found = append(found, versions.Installation{Tool: CUDA, Version: version, Kind: versions.Found, Path: string(home)})
-			}
+			places = append(places, place{dir: dir})
+		}
+	}
+	return places
+}
+
+func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installation {
+	var found []versions.Installation
+	for _, p := range m.toolkitPlaces() {
+		// The real path, because a build tree would not notice a link such as cuda-12 moving.
+		home := toolkit.Home(files.Real(p.dir))
+		known := slices.ContainsFunc(found, func(i versions.Installation) bool { return i.Path == string(home) })
+		if known || !files.IsProgram(home.NVCC()) {
+			continue
+		}
+		if version := cmp.Or(home.Version(), p.series); version != "" && version.Matches(prefix) {
+			found = append(found, versions.Installation{Tool: CUDA, Version: version, Kind: versions.Found, Path: string(home)})
 		}
 	}
 	return found
@@ -78,12 +95,12 @@ func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installati
 func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Installation, bool, error) {
 	candidates := []string{filepath.Join(path, "bin", "nvcc"), filepath.Join(path, "nvcc"), path}
 	at := slices.IndexFunc(candidates, func(p string) bool {
-		return filepath.Base(p) == "nvcc" && files.IsProgram(p) && !files.IsShim(p)
+		return files.CommandName(p) == "nvcc" && files.IsProgram(p) && !files.IsShim(p)
 	})
 	if at < 0 {
 		return versions.Installation{}, false, nil
 	}
-	home := toolkit.Home(filepath.Dir(filepath.Dir(files.Real(candidates[at]))))
+	home := toolkit.Home(filepath.Dir(filepath.Dir(files.Real(files.Program(candidates[at])))))
 	i := versions.Installation{Tool: CUDA, Version: home.Version(), Path: string(home)}
 	if i.Version == "" {
 		i.Version = home.AskVersion(ctx)
@@ -103,19 +120,13 @@ func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Instal
 
 func activateToolkit(a *Activation, i versions.Installation) error {
 	home := toolkit.Home(i.Path)
-	if home.Shared() {
-		var launchers []generatedFile
-		for _, name := range cudaCommands {
-			if program := filepath.Join(home.Bin(), name); files.IsProgram(program) {
-				launchers = append(launchers, launcher(name, program))
-			}
-		}
-		dir, err := a.machine.generatedDir(launchers)
-		if err != nil {
+	switch {
+	case a.machine.Host.IsWindows():
+	case home.Shared():
+		if err := a.addLaunchers(home); err != nil {
 			return err
 		}
-		a.Change.Prepend("PATH", dir)
-	} else {
+	default:
 		a.Change.Prepend("PATH", home.Bin())
 		a.addCompat(i)
 		a.addLibraries(i, home.Lib())
@@ -127,5 +138,26 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 		a.Change.Set("CUDA_INSTALL_PATH", i.Path)
 	}
 	a.Change.Set("CUDACXX", home.NVCC())
+	if a.machine.Host.IsWindows() {
+		a.addWindowsToolkit(i)
+		return nil
+	}
 	return a.addHostCompiler(i)
+}
+
+func (a *Activation) addLaunchers(home toolkit.Home) error {
+	var launchers []generatedFile
+	for _, name := range cudaCommands {
+		if program := filepath.Join(home.Bin(), name); files.IsProgram(program) {
+			launchers = append(launchers, launcher(name, program))
+		}
+	}
+	dir, err := a.machine.generatedDir(launchers)
+	a.Change.Prepend("PATH", dir)
+	return err
+}
+
+// HasHostCompiler reports whether nvcc can be tried. On Windows its compiler is on PATH only in a developer prompt.
+func (m *Machine) HasHostCompiler() bool {
+	return !m.Host.IsWindows() || files.FirstProgram(m.Env.List("PATH"), "cl") != ""
 }

@@ -39,11 +39,17 @@ func (m *Machine) generatedDir(contents []generatedFile) (string, error) {
 	return dir, generate(dir, contents)
 }
 
+// GeneratedFile returns the path of a file of that name that holds text, alone in its directory.
+func (m *Machine) GeneratedFile(name, text string) (string, error) {
+	dir, err := m.generatedDir([]generatedFile{{name, text}})
+	return filepath.Join(dir, name), err
+}
+
 func generate(dir string, contents []generatedFile) error {
 	if files.Exists(dir) {
 		return nil
 	}
-	draft := fmt.Sprintf("%s.%d", dir, os.Getpid())
+	draft := scratch.Draft(dir)
 	defer os.RemoveAll(draft)
 	for _, f := range contents {
 		if err := files.Replace(filepath.Join(draft, f.name), []byte(f.text), 0o777); err != nil {

@@ -12,18 +12,22 @@ import (
 
 // addCUDALibrary lets compilers, CMake and the loader find a library with no flags, and names its root in variables.
 func (a *Activation) addCUDALibrary(i versions.Installation, variables ...string) {
+	for _, name := range variables {
+		a.Change.Set(name, i.Path)
+	}
+	a.Change.Prepend("CMAKE_PREFIX_PATH", i.Path)
+	if a.machine.Host.IsWindows() {
+		a.addWindowsLibrary(i)
+		return
+	}
 	lib := filepath.Join(i.Path, "lib")
 	a.addSearchPaths(i.Path, lib)
-	a.Change.Prepend("CMAKE_PREFIX_PATH", i.Path)
 	// Its headers include the toolkit's, which only nvcc finds by itself.
 	if cuda, ok := a.Using(CUDA); ok && !toolkit.Home(cuda.Path).Shared() {
 		a.addSearchPaths(cuda.Path, toolkit.Home(cuda.Path).Lib())
 	}
 	if a.addLibraries(i, lib) {
 		a.addNewerRuntime(i)
-	}
-	for _, name := range variables {
-		a.Change.Set(name, i.Path)
 	}
 }
 

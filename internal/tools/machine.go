@@ -66,7 +66,7 @@ func (m *Machine) Narrow(s versions.Selection) versions.Selection {
 // Discovered lists the matching versions that are on the machine without cuenv, newest first.
 func (m *Machine) Discovered(spec versions.Spec) []versions.Installation {
 	discover := Named(spec.Tool).Discover
-	if discover == nil {
+	if discover == nil || m.Host.IsWindows() && Named(spec.Tool).LinuxOnly {
 		return nil
 	}
 	list := discover(m, spec.Version)

@@ -135,6 +135,9 @@ func (p pairing) checkPin(s versions.Selection) error {
 }
 
 func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installation) ([]Need, error) {
+	if m.Host.IsWindows() {
+		return nil, nil
+	}
 	p := m.pairingFor(cuda)
 	if s.Choice(GCC).Origin != versions.FromSystem {
 		return nil, p.checkPin(s)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"cuenv/internal/files"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 )
@@ -15,7 +16,7 @@ import (
 const trialTimeLimit = 5 * time.Minute
 
 // TrialOutput is the name of the program that Build makes.
-const TrialOutput = "trial"
+const TrialOutput = "trial" + files.Exe
 
 // Build compiles a trial inside dir, and returns what the compiler printed.
 func Build(ctx context.Context, trial *tools.Trial, env shellinit.Environ, activation *tools.Activation, dir string) (string, error) {
@@ -23,7 +24,7 @@ func Build(ctx context.Context, trial *tools.Trial, env shellinit.Environ, activ
 		return "", err
 	}
 	env = maps.Clone(env)
-	env["TMPDIR"] = "." // /tmp may be small, and nvcc does not quote this path everywhere.
+	env.Set("TMPDIR", ".") // /tmp may be small, and nvcc does not quote this path everywhere.
 	program, err := Which(trial.Command, env, activation)
 	if err != nil {
 		return "", err

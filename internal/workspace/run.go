@@ -1,11 +1,10 @@
 package workspace
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"syscall"
-	"time"
 
 	"cuenv/internal/files"
 	"cuenv/internal/tools"
@@ -17,18 +16,18 @@ import (
 // tool's command is never taken from another copy of the tool.
 func Which(command string, env shellinit.Environ, a *tools.Activation) (string, error) {
 	if filepath.Base(command) != command {
-		return command, nil
+		return cmp.Or(files.Program(command), command), nil
 	}
 	if tool, ok := tools.Providing(command, a.Selection); ok {
 		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !files.IsProgram(tool.Command(active.Installation, command)) {
 			return "", &NotFoundError{Command: command, In: active.String()}
 		}
 	}
-	programs := files.Programs(env.List("PATH"), command)
-	if len(programs) == 0 {
+	program := files.FirstProgram(env.List("PATH"), command)
+	if program == "" {
 		return "", &NotFoundError{Command: command}
 	}
-	return programs[0], nil
+	return program, nil
 }
 
 // NotFoundError reports a command that is not there to run.
@@ -61,20 +60,21 @@ func (e *NotFoundError) Status() int { return 127 }
 
 // Become replaces this process with program, so that signals and the exit status are the program's own.
 func Become(program string, args []string, env shellinit.Environ) error {
-	// nvcc and gcc find their other parts through argv[0].
-	err := syscall.Exec(program, append([]string{program}, args...), env.Pairs())
+	err := become(program, args, env)
+	if _, ended := errors.AsType[Ended](err); ended {
+		return err
+	}
 	if !files.Exists(program) {
 		return &NotFoundError{Command: program}
 	}
 	return notRunnableError{fmt.Errorf("cannot run %s: %w", program, err)}
 }
 
+// Ended is the status of a program that ran as a child, where it could not take this process's place.
+type Ended int
+
+func (e Ended) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
 type notRunnableError struct{ error }
 
 func (notRunnableError) Status() int { return 126 }
-
-// EndGently gives a command that is cancelled the time to clean up after itself.
-func EndGently(cmd *exec.Cmd) {
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 5 * time.Second
-}

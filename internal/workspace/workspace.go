@@ -87,7 +87,7 @@ func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *too
 	env := activation.Change.Apply(w.Inherited)
 	for _, choice := range selection.Choices {
 		if choice.Origin == versions.FromArgument {
-			env[choice.Variable()] = string(choice.Version)
+			env.Set(choice.Variable(), string(choice.Version))
 		}
 	}
 	return env, activation, nil

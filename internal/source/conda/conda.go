@@ -5,7 +5,6 @@ package conda
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -68,7 +67,7 @@ type Source struct {
 // New returns the source. Nothing runs until it is asked something.
 func New(c config.Config, h host.Host, env shellinit.Environ, client *download.Client) *Source {
 	return &Source{
-		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Arch != runtime.GOARCH},
+		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.At("").Platform()},
 		host:       h,
 		catalogues: map[string]catalogue{},
 	}

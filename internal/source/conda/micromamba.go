@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"cuenv/internal/config"
@@ -134,8 +133,7 @@ func (m micromamba) runOnce(ctx context.Context, args ...string) (answer, error)
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, append(args, "--json")...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env.Pairs(), &stdout, &stderr, time.Second
-	// If cuenv is killed, micromamba must not go on writing into a stage that the next run clears.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = diesWithUs()
 	runErr := cmd.Run()
 	if ctx.Err() != nil {
 		return answer{}, ctx.Err()

@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/files"
 	"cuenv/internal/host"
 	"cuenv/internal/shquote"
+	"cuenv/internal/toolkit"
 )
 
 // placeOf lays one package's archive over the others.
@@ -20,6 +21,10 @@ func placeOf(name string) archive.Place {
 		switch entry = archive.BelowTop(entry); {
 		case entry == "LICENSE":
 			return path.Join("share/licenses", name, entry)
+		case strings.HasPrefix(entry, path.Base(toolkit.IntegrationDir)): // Where `cmake -T cuda=ROOT` looks.
+			return path.Join(path.Dir(toolkit.IntegrationDir), entry)
+		case path.Dir(entry) == "lib" && path.Ext(entry) == ".lib": // Some older zips lack the directory that nvcc looks in.
+			return path.Join("lib/x64", path.Base(entry))
 		case name == compatPackage && strings.Contains(entry, ".so"): // Never into lib, which is always on the library path.
 			return path.Join("compat", path.Base(entry))
 		case name == compatPackage:
@@ -33,6 +38,9 @@ func placeOf(name string) archive.Place {
 
 // arrange makes a CUDA_HOME of the merged archives, which have lib where nvcc looks for lib64.
 func arrange(dir, final string, h host.Host) error {
+	if h.IsWindows() {
+		return nil
+	}
 	if err := h.CheckProgram(filepath.Join(dir, "bin/nvcc")); err != nil {
 		return err
 	}

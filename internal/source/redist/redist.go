@@ -151,8 +151,7 @@ func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage
 	}
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		fetched, err := s.Client.Fetch(ctx, label, list, func(i int, r io.Reader) error {
-			place := placeOf(wanted[i].record.Name)
-			return archive.Walk(r, func(e archive.Entry) error { return t.Put(e, place) })
+			return t.Extract(r, placeOf(wanted[i].record.Name))
 		})
 		for i, w := range wanted {
 			w.record.SHA256, w.record.Size = fetched[i].SHA256, fetched[i].Size

@@ -3,6 +3,7 @@ package pack
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"crypto/md5"
@@ -93,4 +94,18 @@ func (f Files) Deb() string {
 		out += fmt.Sprintf("%-16s%-12d%-6d%-6d%-8d%-10d`\n%s%s", member[0], 0, 0, 0, 100644, len(member[1]), member[1], "\n"[:len(member[1])%2])
 	}
 	return out
+}
+
+// Zip returns a zip archive.
+func (f Files) Zip() string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		member, err := w.Create(name)
+		must(err)
+		_, err = member.Write([]byte(f[name]))
+		must(err)
+	}
+	must(w.Close())
+	return out.String()
 }

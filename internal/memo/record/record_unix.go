@@ -1,4 +1,5 @@
-// Package record notes what a shim or a switch looks at, and files its answer for package memo to replay.
+//go:build unix
+
 package record
 
 import (
@@ -15,7 +16,8 @@ type Recording struct {
 	argv, environ []string
 	paths, stamps []string
 	// unsettled is set once a file changed so lately that another change might leave its stamp as it is.
-	unsettled bool
+	unsettled  bool
+	lastChange time.Time
 }
 
 // current is global because its subject is: all that the process has read.
@@ -40,6 +42,9 @@ func Note(path string) {
 		tick = 2 * time.Second
 	}
 	r.unsettled = r.unsettled || time.Since(time.Unix(changed.Unix())) < tick
+	if at := time.Unix(changed.Unix()); at.After(r.lastChange) {
+		r.lastChange = at
+	}
 	r.paths, r.stamps = append(r.paths, path), append(r.stamps, path, string(mark))
 }
 
@@ -49,6 +54,9 @@ func Doubt() {
 		current.unsettled = true
 	}
 }
+
+// ChangedWithin reports whether one of the files changed that lately.
+func (r *Recording) ChangedWithin(d time.Duration) bool { return time.Since(r.lastChange) < d }
 
 // Keep ends the recording and files the answer, which involved the named variables.
 // Failing to do so costs only speed.

@@ -1,0 +1,39 @@
+version: 2
+project_name: cuenv
+
+before:
+  hooks:
+    - mkdir -p build/completions
+    - go build -o build/describe ./cmd/cuenv
+    - sh -c 'build/describe manpage >build/cuenv.1'
+    - sh -c 'for s in bash:cuenv.bash zsh:_cuenv fish:cuenv.fish pwsh:cuenv.ps1; do build/describe completion "${s%:*}" >"build/completions/${s#*:}"; done'
+
+builds:
+  - main: ./cmd/cuenv
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X cuenv/cmd.version={{ .Version }}"]
+    targets: [linux_amd64, linux_arm64, linux_386, linux_ppc64le, windows_amd64]
+
+archives:
+  - name_template: "cuenv_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files:
+      - README*.md
+      - docs/*
+      - install.sh
+      - install.ps1
+      - { src: build/cuenv.1, dst: man/cuenv.1 }
+      - { src: build/completions/*, dst: completions }
+
+checksum:
+  name_template: checksums.txt
+
+changelog:
+  disable: true
+
+release:
+  disable: true

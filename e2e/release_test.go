@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cuenv/internal/files"
+	"cuenv/internal/testkit"
+)
+
+func (u *user) installsAndCompiles() {
+	u.Helper()
+	u.env["PATH"] = u.path("bin") + ":" + u.system("usr/bin")
+	u.withSystemGCC()
+	testkit.Contains(u, u.project().cuenv("use 12.4 --profile minimal").stderr, "compiled a test kernel")
+	testkit.Contains(u, u.run("sh", "-c", buildWithNVCC).stdout, "nvcc 12.4")
+}
+
+func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
+	newRealUser(t) // So that it is skipped before anything is built.
+	builder, script := newBuilder(t)
+	builder.provide("goreleaser", "make", "tar", "gzip", "man", "tbl", "nroff", "groff", "preconv", "troff", "grotty")
+	repository := builder.repository(script)
+	repository.run("make", "release")
+	dist := repository.dir + "/dist/"
+	archives := files.Glob(dist, "cuenv_*_*.*[zp]")
+	testkit.Equal(t, len(archives), 5)
+	for _, archive := range archives {
+		testkit.Contains(t, testkit.Read(t, dist+"checksums.txt"), fmt.Sprintf("%x  %s", sha256.Sum256([]byte(testkit.Read(t, archive))), filepath.Base(archive)))
+	}
+	archive := files.Glob(dist, "*linux_amd64.tar.gz")[0]
+	testkit.Contains(t, builder.run("tar", "-tf", archive).stdout, "man/cuenv.1", "completions/_cuenv", "completions/cuenv.ps1", "install.ps1")
+
+	withoutGo := func(t *testing.T) *user {
+		u := newRealUser(t)
+		u.provide("mktemp", "cmp", "cp", "mv", "tar", "gzip", "sha256sum", "grep")
+		u.env["PATH"], u.env["SHELL"] = u.system("usr/bin"), "/bin/tcsh"
+		return u
+	}
+	t.Run("install.sh", func(t *testing.T) {
+		u := withoutGo(t)
+		testkit.Contains(t, u.try(script, files.Glob(dist, "*ppc64le.tar.gz")[0]).stderr, "does not run on this machine")
+		u.write("bad/checksums.txt", testkit.Read(t, dist+"checksums.txt"))
+		testkit.Contains(t, u.try(script, u.write("bad/a.tar.gz", testkit.Read(t, archive)+"x")).stderr, "the checksum of")
+		testkit.Equal(t, u.tree(u.path("bin")), "")
+		u.run(script, archive)
+		u.in("unpacked").run("tar", "-xf", archive)
+		testkit.Contains(t, u.run("unpacked/install.sh").stderr, "is up to date", ".tcshrc has the hook already")
+		testkit.Contains(t, builder.run("man", "-l", u.path(".local/share/man/man1/cuenv.1")).stdout, "cuenv matrix", "--locked")
+		u.installsAndCompiles()
+	})
+	t.Run("install.ps1", func(t *testing.T) {
+		u := withoutGo(t)
+		u.provide("pwsh")
+		ps1 := strings.TrimSuffix(script, "sh") + "ps1"
+		u.run("pwsh", ps1, archive)
+		u.twoProjects()
+		testkit.Contains(t, u.run("pwsh", "-Command", "cd a; nvcc").stdout, "nvcc 12.4.1")
+		testkit.Contains(t, u.run("pwsh", ps1, archive).stdout, "is up to date")
+		u.env["OS"] = "Windows_NT"
+		u.run("pwsh", ps1, "-NoRc", files.Glob(dist, "*.zip")[0])
+		testkit.Equal(t, u.read("bin/cuenv.exe")[:2], "MZ")
+	})
+	t.Run("a git URL", func(t *testing.T) {
+		u := newRealUser(t)
+		u.withGo()
+		u.run(u.write("install.sh", testkit.Read(t, script)), "file://"+repository.dir)
+		u.installsAndCompiles()
+	})
+}

@@ -1,0 +1,63 @@
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"crypto/rand"
+	"io"
+	"os"
+	"strings"
+)
+
+const zipMagic = "PK\x03\x04"
+
+// Extract puts each entry of the archive in r where place says. It reads zip files too, whose
+// list of entries comes last, so they are first copied whole.
+func (t *Target) Extract(r io.Reader, place Place) error {
+	put := func(e Entry) error { return t.Put(e, place) }
+	buffered := bufio.NewReaderSize(r, bufferSize)
+	if head, _ := buffered.Peek(len(zipMagic)); string(head) != zipMagic {
+		return Walk(buffered, put)
+	}
+	name := rand.Text() + ".zip"
+	whole, err := t.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = t.root.Remove(name) }()
+	defer whole.Close()
+	size, err := io.Copy(whole, buffered)
+	if err != nil {
+		return err
+	}
+	return walkZip(whole, size, put)
+}
+
+func walkZip(r io.ReaderAt, size int64, visit Visit) error {
+	members, err := zip.NewReader(r, size)
+	if err != nil {
+		return err
+	}
+	body := bufio.NewReaderSize(nil, bufferSize)
+	for _, member := range members.File {
+		// Some Windows tools write backslashes.
+		header := &tar.Header{Name: strings.ReplaceAll(member.Name, `\`, "/"), Typeflag: tar.TypeReg, Mode: int64(member.Mode().Perm()), Size: int64(min(member.UncompressedSize64, maxBytes+1))}
+		if strings.HasSuffix(header.Name, "/") {
+			header.Typeflag = tar.TypeDir
+		}
+		if err := cleanName(header); err != nil {
+			return err
+		}
+		contents, err := member.Open()
+		if err != nil {
+			return err
+		}
+		body.Reset(contents)
+		err = visit(Entry{Header: header, Reader: body})
+		if contents.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

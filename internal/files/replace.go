@@ -1,0 +1,56 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/scratch"
+)
+
+// Replace gives path new contents in one step, creating its directory. It never
+// writes through a hard link, so package caches stay whole; it follows a
+// symbolic link, so managed dotfiles stay links. An existing file keeps its mode.
+func Replace(path string, data []byte, perm fs.FileMode) error {
+	return ReplaceFrom(path, perm, func(w io.Writer) error {
+		_, err := io.Copy(w, bytes.NewReader(data))
+		return err
+	})
+}
+
+// ReplaceFrom is Replace for contents that are too large to hold. It is written here, and not
+// taken from a library, so that the next write clears away the draft of a process that was killed.
+func ReplaceFrom(path string, perm fs.FileMode, write func(io.Writer) error) error {
+	path = Real(path)
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = replace(path, perm, write)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && filepath.Dir(cause.Path) == filepath.Dir(path) {
+		err = cause.Err // The draft's name would only confuse.
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, perm fs.FileMode, write func(io.Writer) error) error {
+	draft, err := os.OpenFile(scratch.Draft(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if old, err := os.Stat(path); err == nil {
+		_ = draft.Chmod(old.Mode().Perm()) // Some file systems have no modes.
+	}
+	if err := cmp.Or(write(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

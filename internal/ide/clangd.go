@@ -1,0 +1,77 @@
+package ide
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"cuenv/internal/toolkit"
+)
+
+// The file is a series of YAML documents, so cuenv has one of its own and never touches the others.
+const (
+	clangdBegin = "# Written by `cuenv ide clangd`, down to the mark below. Put your own settings outside.\n"
+	clangdEnd   = "# End of cuenv's part.\n"
+)
+
+// nvccOnly are the flags of a compile_commands.json that clang refuses.
+var nvccOnly = []string{
+	"-ccbin*", "--compiler-bindir*", "-gencode*", "--generate-code*", "-arch*", "--gpu-architecture*", "-code*", "--gpu-code*",
+	"-Xcompiler*", "--compiler-options*", "-Xfatbin*", "-Xptxas*", "-Xcudafe*", "-Xnvlink*", "--expt-*", "--extended-lambda", "-rdc*", "--relocatable-device-code*",
+	"-dc", "-G", "-lineinfo", "--generate-line-info", "--use_fast_math", "-use_fast_math", "--options-file", "--threads*", "--diag-suppress*", "-forward-unknown-to-host-compiler",
+}
+
+func (p Project) clangd() []file { return []file{{".clangd", p.mergeClangd, ""}} }
+
+func (p Project) mergeClangd(text string) (string, error) {
+	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+		if err := documents.Decode(new(yaml.Node)); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return "", err
+		}
+	}
+	own, err := p.clangdDocument()
+	if err != nil {
+		return "", err
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	before, rest, present := strings.Cut(text, clangdBegin)
+	if _, after, ended := strings.Cut(rest+"\n", clangdEnd); ended {
+		return before + own + strings.TrimSuffix(after, "\n"), nil
+	} else if present {
+		return "", fmt.Errorf("cuenv's part has lost its last line, %q", strings.TrimSpace(clangdEnd))
+	}
+	if strings.TrimSpace(text) == "" {
+		return own, nil
+	}
+	if !strings.HasPrefix(text, "---") {
+		own += "---\n"
+	}
+	return own + text, nil // Later documents win, so the user's go last.
+}
+
+func (p Project) clangdDocument() (string, error) {
+	add := []string{"-xcuda", "--cuda-path=" + p.Toolkit.Path, "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
+	for _, dir := range p.includeDirs() {
+		add = append(add, "-isystem"+dir)
+	}
+	if len(toolkit.Home(p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
+		standIn, err := p.GeneratedFile("curand_mtgp32_kernel.h", "")
+		if err != nil {
+			return "", err
+		}
+		add = append(add, "-idirafter"+filepath.Dir(standIn))
+	}
+	list := func(items []string) (text string) {
+		for _, item := range items {
+			text += "    - " + string(literal(item)) + "\n" // JSON's strings are YAML's too.
+		}
+		return text
+	}
+	return clangdBegin + "If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n  Add:\n" + list(add) + "  Remove:\n" + list(nvccOnly) + clangdEnd, nil
+}

@@ -1,0 +1,83 @@
+package ide
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"cuenv/internal/toolkit"
+	"cuenv/shellinit"
+)
+
+// presetsVersion is the first that needs no generator to be named: CMake 3.21.
+const presetsVersion = 3
+
+func (p Project) cmake() []file {
+	return []file{{"CMakeUserPresets.json", p.mergePresets, "run `cmake --preset cuenv`, then `cmake --build --preset cuenv`"}}
+}
+
+func (p Project) mergePresets(text string) (string, error) {
+	return editJSON(text, func(root node) {
+		version := root.member("version", hujson.Int(presetsVersion))
+		if n, _ := strconv.Atoi(version.text()); n < presetsVersion {
+			version.value.Value = hujson.Int(presetsVersion)
+		}
+		p.configure(root.arrayAt("configurePresets").own())
+		for _, kind := range []string{"buildPresets", "testPresets"} {
+			root.arrayAt(kind).own().set("configurePreset", ownName)
+		}
+	})
+}
+
+func (p Project) configure(preset node) {
+	var parts []string
+	for _, active := range p.Activation.Active {
+		parts = append(parts, active.Tool+"-"+string(active.Version))
+	}
+	preset.set("displayName", p.Activation.Summary())
+	preset.set("binaryDir", "${sourceDir}/build/"+strings.Join(parts, "_"))
+	// Visual Studio's generators take the toolkit from the toolset alone, and the others refuse one.
+	if generator := preset.textAt("generator"); p.Host.IsWindows() && (generator == "" || strings.HasPrefix(generator, "Visual Studio")) {
+		preset.set("toolset", "cuda="+asPresetText(p.Toolkit.Path))
+	} else if strings.HasPrefix(preset.textAt("toolset"), "cuda=") {
+		preset.remove("toolset")
+	}
+	preset.objectAt("cacheVariables").set("CMAKE_CUDA_COMPILER", asPresetText(strings.ReplaceAll(toolkit.Home(p.Toolkit.Path).NVCC(), `\`, "/")))
+
+	// The names are noted, so that a variable of an earlier selection can be told from one of the user's.
+	env := p.presetEnvironment()
+	names := slices.Sorted(maps.Keys(env))
+	for _, name := range preset.objectAt("vendor").objectAt(ownName).arrayAt("environment").texts() {
+		if !slices.Contains(names, name) {
+			preset.objectAt("environment").remove(name)
+		}
+	}
+	preset.objectAt("vendor").objectAt(ownName).arrayAt("environment").keep(names, func(string) bool { return true })
+	for _, name := range names {
+		preset.objectAt("environment").set(name, env[name])
+	}
+}
+
+// presetEnvironment returns the change for a shell with no hook. Only PATH goes on into the caller's
+// own: another list may be unset there, and would then end in an empty entry, which means the working directory.
+func (p Project) presetEnvironment() shellinit.Environ {
+	const inherited = "\x01"
+	base := shellinit.Environ{}
+	for _, name := range p.Activation.Change.Names() {
+		if value := p.Env.Get(name); value != "" {
+			base[name] = value
+		}
+	}
+	base["PATH"] = inherited
+	env := p.Activation.Change.Apply(base)
+	delete(env, shellinit.JournalVariable)
+	for name, value := range env {
+		env[name] = strings.ReplaceAll(asPresetText(value), inherited, "$penv{PATH}")
+	}
+	return env
+}
+
+func asPresetText(text string) string { return strings.ReplaceAll(text, "$", "${dollar}") }

@@ -1,0 +1,134 @@
+//go:build unix
+
+package memo
+
+import (
+	"slices"
+	"strconv"
+	"syscall"
+)
+
+// slots bounds the number of files. An answer that loses its slot is worked out again.
+const slots = 512
+
+func nameOf(pair string) string {
+	for i := range len(pair) {
+		if pair[i] == '=' {
+			return pair[:i]
+		}
+	}
+	return pair
+}
+
+// answersDir lies in the cache, and ends in the format number.
+const answersDir = "/answers-1"
+
+// locate returns the question that a process is asked, and the file for its answer.
+// The cache is found without config.toml, so moving it there turns replay off.
+func locate(argv, environ []string) (question, dir, file string) {
+	cwd, err := syscall.Getwd()
+	if err != nil || len(argv) == 0 {
+		return "", "", ""
+	}
+	asked := argv[:1]
+	switch {
+	case len(argv) > 1 && argv[1] == "hook":
+		asked = argv
+	case len(argv) > 1 && argv[1] != "" && argv[1][0] == '+':
+		asked = argv[:2]
+	}
+	var variables []string
+	var own, xdg, home string
+	for _, pair := range environ {
+		name := nameOf(pair)
+		if !Depends(name) || name == pair {
+			continue
+		}
+		variables = append(variables, pair)
+		switch value := pair[len(name)+1:]; name {
+		case "CUENV_CACHE":
+			own = value
+		case "XDG_CACHE_HOME":
+			xdg = value
+		case "HOME":
+			home = value
+		}
+	}
+	slices.Sort(variables)
+	text := join(append(append([]string{cwd}, asked...), variables...)...)
+	switch {
+	case own != "":
+		dir = own + answersDir
+	case xdg != "":
+		dir = xdg + "/cuenv" + answersDir
+	default:
+		dir = home + "/.cache/cuenv" + answersDir
+	}
+	hash := uint32(2166136261) // FNV-1a
+	for _, b := range text {
+		hash = (hash ^ uint32(b)) * 16777619
+	}
+	return string(text), dir, dir + "/" + strconv.Itoa(int(hash>>8%slots))
+}
+
+// join writes each field behind its length, so that fields may hold anything, other joins too.
+func join(fields ...string) []byte {
+	size := 0
+	for _, field := range fields {
+		size += len(field) + 8
+	}
+	text := make([]byte, 0, size)
+	for _, field := range fields {
+		text = append(append(strconv.AppendInt(text, int64(len(field)), 10), ':'), field...)
+	}
+	return text
+}
+
+// cut takes the first field off a join.
+func cut(text string) (field, rest string, ok bool) {
+	size, i := 0, 0
+	for ; i < len(text) && i < 8 && '0' <= text[i] && text[i] <= '9'; i++ {
+		size = size*10 + int(text[i]-'0')
+	}
+	if i == 0 || i+1+size > len(text) || text[i] != ':' {
+		return "", "", false
+	}
+	return text[i+1 : i+1+size], text[i+1+size:], true
+}
+
+// Stamp appends what changes whenever the file at path does, and returns the time of that change.
+func Stamp(to []byte, path string) ([]byte, syscall.Timespec) {
+	var st syscall.Stat_t
+	if syscall.Stat(path, &st) != nil {
+		return to, syscall.Timespec{}
+	}
+	to = append(strconv.AppendUint(to, st.Ino, 36), ' ')
+	to = append(strconv.AppendInt(to, st.Size, 36), ' ')
+	return strconv.AppendInt(to, st.Ctim.Nano(), 36), st.Ctim
+}
+
+// ownFile returns a file's contents if this user wrote it: a shell will evaluate them.
+func ownFile(path string) string {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	var st syscall.Stat_t
+	if syscall.Fstat(fd, &st) != nil || int(st.Uid) != syscall.Geteuid() || st.Size > 1<<20 {
+		return ""
+	}
+	data := make([]byte, st.Size)
+	n, _ := syscall.Read(fd, data)
+	return string(data[:max(n, 0)])
+}
+
+// Encode returns the file that would hold an answer, and its contents. Stamps are
+// paths, each followed by its Stamp. The file is "" if Recall would not look in cache.
+func Encode(argv, environ []string, cache string, stamps []string, a Answer) (file string, data []byte) {
+	question, dir, file := locate(argv, environ)
+	if dir != cache+answersDir {
+		return "", nil
+	}
+	return file, join(question, string(join(stamps...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...)))
+}
