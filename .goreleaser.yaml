@@ -4,7 +4,7 @@ project_name: cuenv
 before:
   hooks:
     - mkdir -p build/completions
-    - go build -o build/describe ./cmd/cuenv
+    - env CGO_ENABLED=0 go build -o build/describe ./cmd/cuenv
     - sh -c 'build/describe manpage >build/cuenv.1'
     - sh -c 'for s in bash:cuenv.bash zsh:_cuenv fish:cuenv.fish pwsh:cuenv.ps1; do build/describe completion "${s%:*}" >"build/completions/${s#*:}"; done'
 

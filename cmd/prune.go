@@ -49,14 +49,12 @@ func (a *app) prune(ctx context.Context, dryRun bool) error {
 		waste, size, found = w, w.Size(), a.showWaste(w)
 		agreed = len(w.Versions) == 0 || a.yes || a.ui.Ask(ctx, "Remove these?", true)
 		return agreed
-	})
+	}, func() { a.syncShims(nil, waste.Versions) })
 	switch {
 	case err != nil || !found:
 		return err
 	case !agreed:
 		return errors.New("nothing was removed")
-	case len(waste.Versions) > 0:
-		a.syncShims(nil, waste.Versions)
 	}
 	a.ui.Say("freed %s", ui.Size(size))
 	return nil

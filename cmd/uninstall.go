@@ -32,10 +32,18 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	installer, err := a.installer()
+	if err != nil {
+		return err
+	}
 	var doomed []versions.Installation
 	for _, spec := range specs { // All are checked first, so that a typo removes nothing.
 		builds, err := a.removable(spec)
-		if err != nil {
+		if builds == nil {
+			builds = installer.HalfRemoved(spec)
+		}
+		if builds == nil {
+			installer.Tidy()
 			return err
 		}
 		for _, i := range builds {
@@ -47,15 +55,10 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 	if !a.confirmRemoval(ctx, doomed) {
 		return errors.New("nothing was removed")
 	}
-	installer, err := a.installer()
-	if err != nil {
+	if err := installer.Remove(ctx, doomed, func() { a.syncShims(nil, doomed) }); err != nil {
 		return err
 	}
-	defer a.syncShims(nil, doomed)
 	for _, i := range doomed {
-		if err := installer.Remove(ctx, i); err != nil {
-			return err
-		}
 		if i.Kind == versions.Linked {
 			a.ui.Say("forgot %s; %s is untouched", i, a.tilde(i.Path))
 		} else {

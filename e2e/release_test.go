@@ -22,7 +22,7 @@ func (u *user) installsAndCompiles() {
 func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 	newRealUser(t) // So that it is skipped before anything is built.
 	builder, script := newBuilder(t)
-	builder.provide("goreleaser", "make", "tar", "gzip", "man", "tbl", "nroff", "groff", "preconv", "troff", "grotty")
+	builder.provide("goreleaser", "make", "tar", "gzip")
 	repository := builder.repository(script)
 	repository.run("make", "release")
 	dist := repository.dir + "/dist/"
@@ -49,7 +49,10 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 		u.run(script, archive)
 		u.in("unpacked").run("tar", "-xf", archive)
 		testkit.Contains(t, u.run("unpacked/install.sh").stderr, "is up to date", ".tcshrc has the hook already")
-		testkit.Contains(t, builder.run("man", "-l", u.path(".local/share/man/man1/cuenv.1")).stdout, "cuenv matrix", "--locked")
+		u.provide("groff")
+		page := u.run("groff", "-man", "-ww", "-Tascii", "-P-cbou", ".local/share/man/man1/cuenv.1")
+		testkit.Contains(t, page.stdout, "cuenv matrix", "--locked")
+		testkit.Equal(t, page.stderr, "")
 		u.installsAndCompiles()
 	})
 	t.Run("install.ps1", func(t *testing.T) {

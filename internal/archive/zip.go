@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -25,7 +26,7 @@ func (t *Target) Extract(r io.Reader, place Place) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = t.root.Remove(name) }()
+	defer os.Remove(filepath.Join(t.root.Name(), name))
 	defer whole.Close()
 	size, err := io.Copy(whole, buffered)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -34,7 +33,7 @@ func (v *visit) checkKernel(ctx context.Context) {
 		v.add("compile", Warning, "set CUENV_CACHE to a directory that you can write to", "nothing was compiled: %v", err)
 		return
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove(dir)
 	trial := &tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
 	worst := v.Fit.Worst(v.Toolkit.Version)
 	if worst.About == "driver" && worst.Level == fit.Limited && v.Fit.Arch() != "" { // As the finding about the driver advises.

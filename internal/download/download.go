@@ -3,6 +3,7 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -108,22 +109,34 @@ func (c *Client) Document(ctx context.Context, url string) ([]byte, error) {
 	if data, err := os.ReadFile(copyPath); err == nil && c.Offline && !isLocal(url) {
 		return data, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, (retries+1)*c.Patience)
-	defer cancel()
-	response, err := c.request(ctx, http.MethodGet, url, 0)
+	data, err := c.readDocument(ctx, url)
+	for n := 0; n < retries && errors.As(err, new(brokenOff)) && ctx.Err() == nil; n++ {
+		data, err = c.readDocument(ctx, url)
+	}
+	if errors.As(err, new(brokenOff)) {
+		return nil, cmp.Or(ctx.Err(), fault.WithHint(fmt.Errorf("the download of %s broke off: %w", filepath.Base(url), err), "run the command again"))
+	}
 	if err != nil {
 		return nil, err
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
-	if err != nil {
-		return nil, fault.WithHint(fmt.Errorf("the download of %s broke off: %w", filepath.Base(url), err), "run the command again")
 	}
 	if len(data) > maxDocument {
 		return nil, fault.WithHint(fmt.Errorf("%s is larger than the limit of %d MiB", filepath.Base(url), maxDocument>>20), "check the mirror")
 	}
 	_ = files.Replace(copyPath, data, 0o666) // Only a later offline install would miss it.
 	return data, nil
+}
+
+func (c *Client) readDocument(ctx context.Context, url string) ([]byte, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	response, err := c.request(ctx, http.MethodGet, url, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, stop := c.watch(response.Body, cancel)
+	defer stop()
+	return io.ReadAll(io.LimitReader(body, maxDocument+1))
 }
 
 // Measure returns f with its size, from the cache or else from the server, which may not say.

@@ -71,6 +71,8 @@ func half(w http.ResponseWriter, _ *http.Request) {
 	_ = http.NewResponseController(w).Flush()
 }
 
+func stalled(w http.ResponseWriter, r *http.Request) { half(w, r); <-r.Context().Done() }
+
 // rest serves only a request for the second half.
 func rest(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Range") != "bytes=5000-" {
@@ -81,11 +83,11 @@ func rest(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestTroubleOnTheWayIsOvercome(t *testing.T) {
-	stalled := func(w http.ResponseWriter, r *http.Request) { half(w, r); <-r.Context().Done() }
 	for name, answers := range map[string][]http.HandlerFunc{
 		"resume":        {half, rest},
 		"range ignored": {half, half, plain(body)},
 		"busy":          {status(503), status(429), half, status(500), rest},
+		"range refused": {half, status(416), plain(body)},
 		"stall":         {stalled, rest},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -108,10 +110,9 @@ func TestALaterRunResumesAndThenUsesTheCache(t *testing.T) {
 
 func TestEachKindOfBadFileIsNamedAndNotKept(t *testing.T) {
 	for message, answers := range map[string][]http.HandlerFunc{
-		"wrong checksum":                    {plain("x" + body[1:])},
-		"is truncated: 10 of 10000 bytes":   {plain(body[:10])},
-		"is truncated: 5000 of 10000 bytes": {half, status(416)},
-		"sent a web page":                   {plain("\n<!DOCTYPE html>")},
+		"wrong checksum":                  {plain("x" + body[1:])},
+		"is truncated: 10 of 10000 bytes": {plain(body[:10])},
+		"sent a web page":                 {plain("\n<!DOCTYPE html>")},
 	} {
 		r := newRig(t, append(answers, plain(body))...)
 		testkit.Contains(t, r.fetch(bodySum, len(body)), message)

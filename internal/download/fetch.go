@@ -20,6 +20,7 @@ import (
 	"cuenv/internal/archive"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/scratch"
 )
 
 const (
@@ -76,10 +77,10 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 	if err != nil {
 		return Fetched{}, err
 	}
-	defer t.file.Close()
 	if f.Checksum == "" { // Nothing could tell whether a resumed one was whole.
 		defer os.Remove(t.file.Name())
 	}
+	defer t.file.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	var receiving sync.WaitGroup
 	defer receiving.Wait()
@@ -132,7 +133,7 @@ func (c *Client) open(f File, progress func(int64)) (*transfer, error) {
 	switch {
 	case err != nil:
 	case f.Checksum == "":
-		t.file, err = os.CreateTemp(dir, "first-*.part")
+		t.file, err = os.Create(scratch.Draft(filepath.Join(dir, "first")))
 	case files.Exists(c.cached(f)):
 		t.ended = true
 		t.file, err = os.Open(c.cached(f))

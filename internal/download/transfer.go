@@ -90,16 +90,19 @@ func (c *Client) receiveOnce(ctx context.Context, f File, t *transfer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	response, err := c.request(ctx, http.MethodGet, f.URL, t.have)
+	if err == nil && response.StatusCode == http.StatusRequestedRangeNotSatisfiable {
+		if response.Body.Close(); f.Size > 0 && t.have >= f.Size {
+			return nil // There is no more; the checksum will say whether that is right.
+		}
+		response, err = c.request(ctx, http.MethodGet, f.URL, 0) // Some servers refuse every range.
+	}
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusRequestedRangeNotSatisfiable {
-		return nil // There is no more; the checksum will say whether that is right.
-	}
-	stall := time.AfterFunc(c.Patience, cancel)
-	defer stall.Stop()
-	body := watchedBody{response.Body, func() { stall.Reset(c.Patience) }}
+	body, stop := c.watch(response.Body, cancel)
+	defer stop()
+
 	var start int64 // A server may ignore the range, and send from the beginning.
 	if response.StatusCode == http.StatusPartialContent {
 		if _, err := fmt.Sscanf(response.Header.Get("Content-Range"), "bytes %d-", &start); err != nil || start > t.have {
@@ -118,6 +121,12 @@ func (c *Client) receiveOnce(ctx context.Context, f File, t *transfer) error {
 }
 
 const maxFile = 64 << 30
+
+// watch calls cancel if body sends nothing for too long.
+func (c *Client) watch(body io.Reader, cancel func()) (watched io.Reader, stop func() bool) {
+	stall := time.AfterFunc(c.Patience, cancel)
+	return watchedBody{body, func() { stall.Reset(c.Patience) }}, stall.Stop
+}
 
 type watchedBody struct {
 	io.Reader

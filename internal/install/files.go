@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
+	"cuenv/internal/scratch"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -24,6 +25,7 @@ const fileSource = "file"
 // RunFiles installs what the user's own installers hold, and what that needs.
 // Only their contents say what they are, so they are unpacked before anything is planned.
 func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, error) {
+	in.Tidy()
 	return in.transact(ctx, func(t *transaction) error {
 		trees, err := in.unpackFiles(ctx, paths, t.stage)
 		if err != nil {
@@ -154,7 +156,7 @@ func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) er
 		return nil
 	}
 	// The joined tree takes the earlier one's place, and is published as that would have been.
-	if err := os.RemoveAll(earlier.staged); err != nil {
+	if err := scratch.Remove(earlier.staged); err != nil {
 		return err
 	}
 	in.Machine.Pending[slices.Index(in.Machine.Pending, j.at(j.staged))] = j.at(earlier.staged)

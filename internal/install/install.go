@@ -7,10 +7,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"cuenv/internal/lockfile"
+	"cuenv/internal/scratch"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -49,6 +49,7 @@ type Outcome struct {
 
 // Run installs what the order lacks. With everything present it takes no lock and starts nothing.
 func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
+	in.Tidy()
 	if err := in.audit(order); err != nil {
 		return Outcome{}, err
 	}
@@ -100,7 +101,7 @@ func (in Installer) transact(ctx context.Context, prepare func(*transaction) err
 	if t.stage, err = newStage(in.Machine.Store); err != nil {
 		return Outcome{}, err
 	}
-	defer os.RemoveAll(t.stage)
+	defer scratch.Remove(t.stage)
 	defer func() { in.Machine.Pending = nil }()
 	if err := prepare(t); err != nil || ctx.Err() != nil {
 		return Outcome{}, cmp.Or(ctx.Err(), explainFullDisk(err))

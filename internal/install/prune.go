@@ -80,8 +80,8 @@ func FindWaste(w *workspace.Workspace) (Waste, error) {
 	return waste, nil
 }
 
-// Prune waits until nothing is being installed, and removes what is waste then, if confirm agrees.
-func (in Installer) Prune(ctx context.Context, w *workspace.Workspace, confirm func(Waste) bool) error {
+// Prune waits until nothing is being installed, and removes what is waste then, if confirm agrees. For gone, see Remove.
+func (in Installer) Prune(ctx context.Context, w *workspace.Workspace, confirm func(Waste) bool, gone func()) error {
 	for _, name := range []string{holdLock, installLock} {
 		unlock, err := in.lock(ctx, name)
 		if err != nil {
@@ -93,7 +93,7 @@ func (in Installer) Prune(ctx context.Context, w *workspace.Workspace, confirm f
 	if err != nil || !confirm(waste) {
 		return err
 	}
-	if err := in.removeTrees(waste.Versions...); err != nil {
+	if err := in.remove(waste.Versions, gone); err != nil {
 		return err
 	}
 	for _, project := range waste.goneProjects {
@@ -111,5 +111,5 @@ func discard(dir, scratchDir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(dir, filepath.Join(bin, "removed")), os.RemoveAll(bin))
+	return errors.Join(os.Rename(dir, filepath.Join(bin, "removed")), scratch.Remove(bin))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -109,28 +108,51 @@ func exchange(staged, final string) error {
 	return nil
 }
 
-// Remove deletes an installed tree, or forgets a link.
-func (in Installer) Remove(ctx context.Context, i versions.Installation) error {
-	if i.Kind == versions.Linked {
-		return errors.Join(in.Machine.Store.Unlink(i), in.Machine.Store.Touch())
+// Tidy finishes what killed commands left: shells may not have been told of their change, and their files remain.
+func (in Installer) Tidy() {
+	store := in.Machine.Store
+	for _, stage := range scratch.Abandoned(stagingDir(store)) {
+		if store.Touch() == nil { // A read-only store stays as it is.
+			_ = scratch.Remove(stage)
+		}
 	}
+}
+
+// HalfRemoved lists the matching versions that a killed command took out of the store and did not get to delete.
+func (in Installer) HalfRemoved(spec versions.Spec) (list []versions.Installation) {
+	for _, stage := range scratch.Abandoned(stagingDir(in.Machine.Store)) {
+		removed, _ := versions.Store{Root: stage}.List(spec.Tool, spec.Version) // Tidy takes them all the same.
+		list = append(list, removed...)
+	}
+	return list
+}
+
+// Remove deletes installed trees and forgets links. It calls gone once they have left the store.
+func (in Installer) Remove(ctx context.Context, doomed []versions.Installation, gone func()) error {
 	unlock, err := in.lock(ctx, installLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return in.removeTrees(i)
+	return in.remove(doomed, gone)
 }
 
-// removeTrees takes each tree out of the store in one rename, so that an interrupted removal leaves no half of one behind.
-func (in Installer) removeTrees(trees ...versions.Installation) error {
+// remove takes each tree out of the store in one rename, so that an interrupted removal leaves no half of one behind.
+func (in Installer) remove(doomed []versions.Installation, gone func()) error {
 	store := in.Machine.Store
 	stage, err := newStage(store)
 	if err != nil {
 		return err
 	}
-	for n, i := range trees {
-		err = errors.Join(err, os.Rename(store.DirOf(i), filepath.Join(stage, strconv.Itoa(n))))
+	for _, i := range doomed {
+		aside := versions.Store{Root: stage}.DirOf(i)
+		if i.Kind == versions.Linked {
+			err = errors.Join(err, store.Unlink(i))
+		} else if files.Exists(store.DirOf(i)) { // Another command may have been first.
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(store.DirOf(i), aside))
+		}
 	}
-	return errors.Join(err, store.Touch(), os.RemoveAll(stage))
+	err = errors.Join(err, store.Touch())
+	gone()
+	return errors.Join(err, scratch.Remove(stage))
 }

@@ -32,18 +32,32 @@ func New(parent string) (string, error) {
 func Draft(path string) string { return freshName(filepath.Dir(path), draftPrefix) }
 
 func freshName(dir, prefix string) string {
-	machine, _ := os.Hostname() // An empty name still tells processes apart.
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name, ours := strings.CutPrefix(entry.Name(), prefix); ours && abandoned(entry, name, machine) {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // The next sweep tries again.
-		}
+	for _, path := range leftIn(dir, prefix) {
+		_ = Remove(path) // The next sweep tries again.
 	}
-	return filepath.Join(dir, fmt.Sprintf("%s%s_%d_%x", prefix, machine, os.Getpid(), rand.Uint32()))
+	return filepath.Join(dir, fmt.Sprintf("%s%s_%d_%x", prefix, machine(), os.Getpid(), rand.Uint32()))
 }
 
-func abandoned(entry os.DirEntry, name, machine string) bool {
-	rest, local := strings.CutPrefix(name, machine+"_")
+func machine() string {
+	name, _ := os.Hostname() // An empty name still tells processes apart.
+	return name
+}
+
+// Abandoned lists the directories that killed processes left inside parent.
+func Abandoned(parent string) []string { return leftIn(parent, "") }
+
+func leftIn(dir, prefix string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name, ours := strings.CutPrefix(entry.Name(), prefix); ours && abandoned(entry, name) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+func abandoned(entry os.DirEntry, name string) bool {
+	rest, local := strings.CutPrefix(name, machine()+"_")
 	owner, _, _ := strings.Cut(rest, "_")
 	if pid, err := strconv.Atoi(owner); local && err == nil && hasEnded(pid) {
 		return true
@@ -54,7 +68,6 @@ func abandoned(entry os.DirEntry, name, machine string) bool {
 
 // InUse reports whether a process that may be alive has a directory inside parent.
 func InUse(parent string) bool {
-	machine, _ := os.Hostname()
 	entries, _ := os.ReadDir(parent)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, entry.Name(), machine) })
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, entry.Name()) })
 }

@@ -24,3 +24,6 @@ func Spare() (string, error) {
 }
 
 func hasEnded(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+
+// Remove deletes a file or a whole directory.
+func Remove(path string) error { return os.RemoveAll(path) }

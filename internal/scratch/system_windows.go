@@ -1,7 +1,9 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -22,4 +24,20 @@ func hasEnded(pid int) bool {
 	defer func() { _ = windows.CloseHandle(process) }()
 	state, _ := windows.WaitForSingleObject(process, 0)
 	return state == windows.WAIT_OBJECT_0
+}
+
+// Remove deletes a file or a whole directory. It goes entry by entry, because Wine 8 lacks the call that os.RemoveAll makes.
+func Remove(path string) error {
+	err := os.Remove(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if info, statErr := os.Lstat(path); statErr != nil || !info.IsDir() {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		err = cmp.Or(err, Remove(filepath.Join(path, entry.Name())))
+	}
+	return cmp.Or(err, os.Remove(path))
 }

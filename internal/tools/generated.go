@@ -50,7 +50,7 @@ func generate(dir string, contents []generatedFile) error {
 		return nil
 	}
 	draft := scratch.Draft(dir)
-	defer os.RemoveAll(draft)
+	defer scratch.Remove(draft)
 	for _, f := range contents {
 		if err := files.Replace(filepath.Join(draft, f.name), []byte(f.text), 0o777); err != nil {
 			return err

@@ -20,7 +20,7 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 	if err != nil {
 		return nil, nil, err
 	}
-	cleanUp = func() { _ = os.RemoveAll(home) } // A later run sweeps what stays.
+	cleanUp = func() { _ = scratch.Remove(home) } // A later run sweeps what stays.
 	if err = mirrorDir(m.config.Home, home, ".conda"); err == nil {
 		err = mirrorDir(filepath.Join(m.config.Home, ".conda"), filepath.Join(home, ".conda"), "environments.txt")
 	}
