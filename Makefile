@@ -12,13 +12,13 @@ lint:
 	go vet ./...
 	golangci-lint run ./...
 	GOOS=windows golangci-lint run --tests=false ./cmd/... ./internal/... ./shellinit/... ./shims/...
-	shellcheck install.sh examples/demo.sh .ci/run .ci/glibc-headers shellinit/hooks/*.bash
+	shellcheck install.sh examples/demo.sh bench/prepare.sh .ci/run .ci/glibc-headers shellinit/hooks/*.bash
 
 demo:
 	@examples/demo.sh
 
 bench:
-	go run ./bench
+	go run ./bench -chart docs/benchmarks.svg
 
 # Archives for each platform, in dist.
 release:

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
+	"os"
 	"path/filepath"
-	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -15,7 +15,7 @@ import (
 const standInNVCC = `mkdir -p bin && printf '#!/bin/sh\n' >bin/nvcc && chmod +x bin/nvcc`
 
 // runfileMemory returns the most memory that installing a 4 GB runfile inside a runfile takes.
-func (w world) runfileMemory() (int64, error) {
+func (w world) runfileMemory() (string, error) {
 	const script = `set -eu
 mkdir -p big/inner big/outer/run_files && cd big/inner
 ` + standInNVCC + `
@@ -24,22 +24,22 @@ for i in $(seq 40); do head -c 100000000 /dev/urandom >"part$i"; done
 cd .. && export TMPDIR=$PWD
 makeself --nocrc --complevel 1 inner outer/run_files/cuda-linux.run inner ./none && rm -r inner
 makeself --nocrc --nocomp outer ../big.run outer ./none && cd .. && rm -r big`
-	if _, err := w.time("sh", "-c", script); err != nil {
-		return 0, err
+	if _, err := w.run("sh", script); err != nil {
+		return "", err
 	}
-	cmd := exec.Command(filepath.Join(w.home, "bin/cuenv"), "install", "./big.run")
-	cmd.Env, cmd.Dir = slices.Concat(w.env, []string{"TMPDIR=/nonexistent"}), w.home
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, output)
+	state, err := w.run("sh", "TMPDIR=/nonexistent exec cuenv install ./big.run")
+	if err != nil {
+		return "", err
 	}
-	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	_, err := w.time("sh", "-c", "rm big.run && cuenv uninstall 12.9.1")
-	return int64(usage.Maxrss) << 10, err //nolint:unconvert // It is narrower on 32-bit machines.
+	usage, _ := state.SysUsage().(*syscall.Rusage)
+	const limit = 150
+	used := float64(usage.Maxrss) * 1024 / 1e6
+	return fmt.Sprintf("%.0f MB | a limit of %d MB | %s", used, limit, verdict(used/limit, 1)), nil
 }
 
 // archiveComparison serves parts of the two real toolkits as four xz archives, at
 // loopback speed: the hardest case for cuenv, since there is no waiting to overlap.
-func (w world) archiveComparison() (c comparison, stop func(), err error) {
+func (w world) archiveComparison() (c comparison, stop func()) {
 	const script = `set -eu
 mkdir -p mirror/compute/cuda/redist && cd mirror/compute/cuda/redist
 store=$HOME/.local/share/cuenv/versions/cuda
@@ -57,22 +57,19 @@ pack() {
 	pack cuda_cccl "$store"/13.0*/include
 	echo '"release_label": "12.9.0"}'
 } >redistrib_12.9.0.json`
-	if _, err := w.time("sh", "-c", script); err != nil {
-		return c, nil, err
-	}
+	pack := sync.OnceValues(func() (*os.ProcessState, error) { return w.run("sh", script) })
 	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(w.home, "mirror"))))
-	fresh := func(script string) func() (time.Duration, error) {
-		return func() (time.Duration, error) {
-			if _, err := w.time("sh", "-c", "rm -rf out && mkdir out"); err != nil {
+	fresh := func(name, script string) side {
+		return side{name: name, work: func() (time.Duration, error) {
+			if _, err := pack(); err != nil {
 				return 0, err
 			}
-			return w.time("sh", "-ec", "cd out; mirror="+server.URL+"; "+script)
-		}
+			return w.between("sh", "set -e; rm -rf out; mkdir out; cd out; mirror="+server.URL+"\nMARK\n"+script+"\nMARK")
+		}}
 	}
-	return comparison{
-		name: "install of four archives", yardstick: "curl, tar -xf", target: 1,
-		ours: fresh(`CUENV_SOURCE=nvidia CUENV_NVIDIA_MIRROR=$mirror CUENV_ROOT=$PWD/root CUENV_CACHE=$PWD/cache cuenv install 12.9 --profile minimal`),
-		theirs: fresh(`for name in cuda_nvcc libnvvm cuda_cudart cuda_cccl; do
+	return comparison{name: "install of four archives", target: 1, sides: []side{
+		fresh("cuenv", `CUENV_SOURCE=nvidia CUENV_NVIDIA_MIRROR=$mirror CUENV_ROOT=$PWD/root CUENV_CACHE=$PWD/cache cuenv install 12.9 --profile minimal`),
+		fresh("curl and tar", `for name in cuda_nvcc libnvvm cuda_cudart cuda_cccl; do
 			curl -fsSO --noproxy '*' "$mirror/compute/cuda/redist/$name.tar.xz"; tar -xf "$name.tar.xz"; done`),
-	}, server.Close, nil
+	}}, server.Close
 }

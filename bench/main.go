@@ -1,32 +1,49 @@
-// Command bench measures cuenv's hook, shims and installs beside their yardsticks in one run, and prints the ratios.
+// Command bench measures cuenv beside its peers on the same work in one run, and prints the ratios as a Markdown table.
 package main
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
-	"text/tabwriter"
+	"strings"
 	"time"
 )
 
-// comparison is one piece of work, done by cuenv and by a yardstick.
-type comparison struct {
-	name, yardstick string
-	target          float64
-	ours, theirs    func() (time.Duration, error)
+// side is one program's way of doing a piece of work.
+type side struct {
+	name string
+	work func() (time.Duration, error)
+	took time.Duration
 }
 
-const rounds = 5
+// comparison is one piece of work. The first side is cuenv's, and the fastest of the others is its yardstick.
+type comparison struct {
+	name   string
+	target float64
+	sides  []side
+	// rounds is how many samples each side gets, if not five.
+	rounds int
+}
 
 func main() {
-	if err := run(); err != nil {
+	only := flag.String("only", "", "measure only the work that matches this pattern")
+	chart := flag.String("chart", "", "write a chart to this SVG file")
+	flag.Parse()
+	if err := run(*only, *chart); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run() error {
-	home, err := os.MkdirTemp("", "cuenv-bench-")
+func run(only, chart string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	home, err := os.MkdirTemp("", "cuenv-")
 	if err != nil {
 		return err
 	}
@@ -35,45 +52,85 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	memory, err := w.runfileMemory()
-	if err != nil {
-		return err
-	}
-	archives, stop, err := w.archiveComparison()
-	if err != nil {
-		return err
-	}
+	archives, stop := w.archiveComparison()
 	defer stop()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "work\tcuenv\tyardstick\t\tratio\ttarget\t")
-	for _, c := range slices.Concat(w.hookComparisons(), w.shimComparisons(), []comparison{archives, w.doctorComparison()}) {
-		ours, theirs, err := c.measure()
-		if err != nil {
+	list := slices.Concat(w.hookComparisons(), w.shimComparisons(), w.scaleComparisons(), w.commandComparisons(), []comparison{w.coldComparison(), archives})
+	list = slices.DeleteFunc(list, func(c comparison) bool { return !wanted.MatchString(c.name) })
+
+	fmt.Println("| Work | cuenv | Beside | Ratio | Target |\n|---|---|---|---|---|")
+	for _, c := range list {
+		if err := c.measure(); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		ratio, verdict := float64(ours)/float64(theirs), "met"
-		if ratio > c.target {
-			verdict = "MISSED"
-		}
-		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f ms\t%s\t%.3f\t%.3f\t%s\n", c.name, ours.Seconds()*1e3, theirs.Seconds()*1e3, c.yardstick, ratio, c.target, verdict)
+		fmt.Println(c)
 	}
-	fmt.Fprintf(table, "\npeak memory for a nested 4 GB runfile, with no usable TMPDIR: %d MB (target: under 150)\n", memory/1e6)
-	return table.Flush()
+	for _, figure := range []struct {
+		name string
+		take func() (string, error)
+	}{{"download for a first kernel", w.downloadSizes}, {"peak memory for a nested 4 GB runfile", w.runfileMemory}} {
+		if wanted.MatchString(figure.name) {
+			cells, err := figure.take()
+			if err != nil {
+				return fmt.Errorf("%s: %w", figure.name, err)
+			}
+			fmt.Printf("| %s | %s |\n", figure.name, cells)
+		}
+	}
+	if chart == "" {
+		return nil
+	}
+	return os.WriteFile(chart, []byte(drawChart(list)), 0o666)
 }
 
-// measure takes turns between the two, so that a busy spell hits both, and returns the medians.
-func (c comparison) measure() (ours, theirs time.Duration, err error) {
-	var samples [2][]time.Duration
+// measure takes turns among the sides, so that a busy spell hits all, and keeps the medians.
+func (c comparison) measure() error {
+	rounds := cmp.Or(c.rounds, 5)
+	samples := make([][]time.Duration, len(c.sides))
 	for range rounds {
-		for i, work := range []func() (time.Duration, error){c.ours, c.theirs} {
-			sample, err := work()
+		for i, s := range c.sides {
+			sample, err := s.work()
 			if err != nil {
-				return 0, 0, err
+				return fmt.Errorf("%s: %w", s.name, err)
 			}
 			samples[i] = append(samples[i], sample)
 		}
 	}
-	slices.Sort(samples[0])
-	slices.Sort(samples[1])
-	return samples[0][rounds/2], samples[1][rounds/2], nil
+	for i := range c.sides {
+		c.sides[i].took = slices.Sorted(slices.Values(samples[i]))[rounds/2]
+	}
+	return nil
+}
+
+func (c comparison) String() string {
+	others := slices.SortedFunc(slices.Values(c.sides[1:]), func(a, b side) int { return cmp.Compare(a.took, b.took) })
+	var beside []string
+	for _, s := range others {
+		beside = append(beside, s.name+" "+duration(s.took))
+	}
+	return fmt.Sprintf("| %s | %s | %s | %s |", c.name, duration(c.sides[0].took), strings.Join(beside, ", "), verdict(float64(c.sides[0].took)/float64(others[0].took), c.target))
+}
+
+// verdict gives the cells of a ratio and its target. A miss is bold.
+func verdict(ratio, target float64) string {
+	text := fmt.Sprintf("%.2f", ratio)
+	if target < 0.2 {
+		text = fmt.Sprintf("%.3f", ratio)
+	}
+	if ratio > target {
+		text = "**" + text + "**"
+	}
+	return fmt.Sprintf("%s | %g", text, target)
+}
+
+func duration(d time.Duration) string {
+	switch ms := d.Seconds() * 1e3; {
+	case ms >= 1000:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case ms >= 10:
+		return fmt.Sprintf("%.0f ms", ms)
+	case ms >= 1:
+		return fmt.Sprintf("%.1f ms", ms)
+	default:
+		return fmt.Sprintf("%.2f ms", ms)
+	}
 }

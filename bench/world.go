@@ -1,17 +1,23 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
+	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// world is a scratch home with two projects, which cuenv and direnv both give the same environment.
+//go:embed prepare.sh
+var prepareScript string
+
+// world is a scratch home that prepare.sh has filled.
 type world struct {
 	home string
 	env  []string
@@ -19,25 +25,24 @@ type world struct {
 
 func prepare(home string) (world, error) {
 	w := world{home: home}
+	for _, program := range strings.Fields("direnv mise pyenv micromamba zsh fish makeself xz curl /usr/share/lmod/lmod/libexec/lmod") {
+		if _, err := exec.LookPath(program); err != nil {
+			return w, err
+		}
+	}
 	w.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc([]string{"CUENV_", "_CUENV_", "DIRENV_", "XDG_", "ZDOTDIR="}, func(p string) bool { return strings.HasPrefix(pair, p) })
+		return slices.ContainsFunc([]string{"CUENV_", "_CUENV_", "DIRENV_", "MISE_", "PYENV_", "XDG_", "ZDOTDIR=", "BASH_ENV="}, func(p string) bool { return strings.HasPrefix(pair, p) })
 	})
-	w.env = append(w.env, "HOME="+home, "CUENV_SOURCE=conda-forge", "PATH="+filepath.Join(home, "bin")+":"+os.Getenv("PATH"))
+	w.env = append(w.env, "HOME="+home, "CUENV_SOURCE=conda-forge", "PATH="+filepath.Join(home, "bin")+":"+os.Getenv("PATH"),
+		"MODULEPATH="+home+"/modules", "MISE_TRUSTED_CONFIG_PATHS="+home, "MISE_OFFLINE=1", "PYENV_ROOT="+home+"/.pyenv")
+	condarc, _ := os.ReadFile(filepath.Join(os.Getenv("HOME"), ".condarc")) // There may be none.
+	if err := os.WriteFile(filepath.Join(home, ".condarc"), condarc, 0o600); err != nil {
+		return w, err
+	}
 	if err := goBuild("./cmd/cuenv", filepath.Join(home, "bin", "cuenv"), ""); err != nil {
 		return w, err
 	}
-	// The shim's target does nothing, so that its own time hides none of the shim's.
-	const script = `set -eu
-for project in a:12.4 b:13.0; do
-	mkdir -p "$HOME/${project%:*}/src" && cd "$HOME/${project%:*}"
-	cuenv install "${project#*:}" --profile minimal
-	cuenv use "${project#*:}"
-	cuenv env | grep -v _CUENV_JOURNAL >.envrc && direnv allow
-done
-cd "$HOME/a" && eval "$(cuenv env)"
-cp /bin/true "$CUDA_HOME/bin/nvprune" && cuenv install
-ln -s "$CUDA_HOME/bin/nvprune" "$HOME/nothing"`
-	if _, err := w.time("sh", "-c", script); err != nil {
+	if _, err := w.run("bash", prepareScript); err != nil {
 		return w, err
 	}
 	return w, goBuild("./bench/smallest", filepath.Join(home, "smallest"), "-X 'main.target="+filepath.Join(home, "nothing")+"'")
@@ -49,14 +54,37 @@ func goBuild(pkg, output, ldflags string) error {
 	return cmd.Run()
 }
 
-// time runs a script, its last argument, in which SAMPLE stands for a word that no other run has.
-func (w world) time(program string, args ...string) (time.Duration, error) {
-	args[len(args)-1] = strings.ReplaceAll(args[len(args)-1], "SAMPLE", rand.Text())
-	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Dir = w.env, w.home
-	start := time.Now()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", program, err, output)
+// offline sends whatever a peer might ask of the network to a port that refuses.
+func (w world) offline() world {
+	const nowhere = "=http://127.0.0.1:9"
+	w.env = slices.Concat(w.env, []string{"http_proxy" + nowhere, "https_proxy" + nowhere, "HTTP_PROXY" + nowhere, "HTTPS_PROXY" + nowhere, "no_proxy=", "NO_PROXY="})
+	return w
+}
+
+// run runs a script, in which SAMPLE stands for a word that no other run has.
+func (w world) run(shell, script string) (*os.ProcessState, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(shell, "-c", strings.ReplaceAll(script, "SAMPLE", rand.Text()))
+	cmd.Env, cmd.Dir, cmd.Stderr = w.env, w.home, &stderr
+	if err := cmd.Run(); err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s\n%.2000s", shell, err, script, &stderr)
 	}
-	return time.Since(start), nil
+	return cmd.ProcessState, nil
+}
+
+// between returns the time between a script's two MARK lines. Each mark starts date, which adds about a millisecond to every side.
+func (w world) between(shell, script string) (time.Duration, error) {
+	marks := filepath.Join(w.home, "marks")
+	defer os.Remove(marks)
+	if _, err := w.run(shell, strings.ReplaceAll(script, "MARK", "date +%s%N >>'"+marks+"'")); err != nil {
+		return 0, err
+	}
+	text, err := os.ReadFile(marks)
+	if err != nil {
+		return 0, err
+	}
+	first, second, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
+	start, _ := strconv.ParseInt(first, 10, 64) // The second would be missing too.
+	end, err := strconv.ParseInt(second, 10, 64)
+	return time.Duration(end - start), err
 }

@@ -24,11 +24,12 @@ func nameOf(pair string) string {
 const answersDir = "/answers-1"
 
 // locate returns the question that a process is asked, and the file for its answer.
+// All directories of a project ask the same question; skipped are the absent files that show it to be theirs.
 // The cache is found without config.toml, so moving it there turns replay off.
-func locate(argv, environ []string) (question, dir, file string) {
+func locate(argv, environ []string) (question, dir, file string, skipped []string) {
 	cwd, err := syscall.Getwd()
 	if err != nil || len(argv) == 0 {
-		return "", "", ""
+		return "", "", "", nil
 	}
 	asked := argv[:1]
 	switch {
@@ -55,7 +56,8 @@ func locate(argv, environ []string) (question, dir, file string) {
 		}
 	}
 	slices.Sort(variables)
-	text := join(append(append([]string{cwd}, asked...), variables...)...)
+	project, skipped := nearestProject(cwd)
+	text := join(append(append([]string{project}, asked...), variables...)...)
 	switch {
 	case own != "":
 		dir = own + answersDir
@@ -68,7 +70,25 @@ func locate(argv, environ []string) (question, dir, file string) {
 	for _, b := range text {
 		hash = (hash ^ uint32(b)) * 16777619
 	}
-	return string(text), dir, dir + "/" + strconv.Itoa(int(hash>>8%slots))
+	return string(text), dir, dir + "/" + strconv.Itoa(int(hash>>8%slots)), skipped
+}
+
+// nearestProject climbs from dir until something that may be a project file is there.
+func nearestProject(dir string) (project string, absent []string) {
+	var st syscall.Stat_t
+	for len(dir) > 1 {
+		main, plain := dir+"/cuenv.toml", dir+"/.cuda-version"
+		if syscall.Stat(main, &st) != syscall.ENOENT || syscall.Stat(plain, &st) != syscall.ENOENT { //nolint:errorlint // It is a bare Errno.
+			break
+		}
+		absent = append(absent, main, plain)
+		end := len(dir) - 1
+		for end > 0 && dir[end] != '/' {
+			end--
+		}
+		dir = dir[:end]
+	}
+	return dir, absent
 }
 
 // join writes each field behind its length, so that fields may hold anything, other joins too.
@@ -126,9 +146,15 @@ func ownFile(path string) string {
 // Encode returns the file that would hold an answer, and its contents. Stamps are
 // paths, each followed by its Stamp. The file is "" if Recall would not look in cache.
 func Encode(argv, environ []string, cache string, stamps []string, a Answer) (file string, data []byte) {
-	question, dir, file := locate(argv, environ)
+	question, dir, file, skipped := locate(argv, environ)
 	if dir != cache+answersDir {
 		return "", nil
 	}
-	return file, join(question, string(join(stamps...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...)))
+	var checked []string
+	for pair := range slices.Chunk(stamps, 2) {
+		if pair[1] != "" || !slices.Contains(skipped, pair[0]) { // Each asker's own climb covers those.
+			checked = append(checked, pair...)
+		}
+	}
+	return file, join(question, string(join(checked...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...)))
 }

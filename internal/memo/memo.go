@@ -1,6 +1,6 @@
 // Package memo lets a shim or a switch repeat an earlier answer without working it out again.
 //
-// An answer depends on the arguments, the directory, some variables and the files
+// An answer depends on the arguments, the project, some variables and the files
 // that were looked at. While all of those are unchanged it is replayed, before the
 // libraries that the rest of cuenv links have started up: that start-up alone
 // costs more than a shim may. So this package does not even import os.

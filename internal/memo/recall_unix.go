@@ -22,7 +22,7 @@ const (
 
 // Recall returns the answer to a process's question, if it still holds.
 func Recall(argv, environ []string) (Answer, bool) {
-	question, _, file := locate(argv, environ)
+	question, _, file, _ := locate(argv, environ)
 	if file == "" || file[0] != '/' {
 		return Answer{}, false
 	}

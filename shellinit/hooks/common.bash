@@ -30,3 +30,31 @@ _cuenv_switch() {
   if [[ $_cuenv_status -lt 128 ]]; then _cuenv_key="${_cuenv_files-}${_cuenv_seen-}|@INPUTS@"; fi
 }
 
+
+# A loop costs a shell several times what the tests in it do. So the climb from the working directory is made
+# once, and written out as a function that reads the project files, or fails if they no longer lie just so.
+# Each depth keeps its last such function. Climbing by ".." follows the real directories, whatever links $PWD holds.
+_cuenv_survey() {
+  local dir=. name absent='' present='' reads='' found
+  while :; do
+    found=''
+    for name in @PROJECT_FILE@ @VERSION_FILE@ @LOCK_FILE@; do
+      if [[ $name == @LOCK_FILE@ && -z $found ]]; then
+        break
+      elif [[ ! -f $dir/$name ]]; then
+        absent+=" || -f $dir/$name"
+      elif [[ ! -r $dir/$name ]]; then
+        absent+=" || -r $dir/$name"
+      else
+        found=1 present+=" && -f $dir/$name && -r $dir/$name"
+        _cuenv_reading "$dir/$name"
+        reads+="$_cuenv_text; _cuenv_files+=\"$name=\$_cuenv_text|\"; "
+      fi
+    done
+    [[ ! $dir -ef / && ${#dir} != 769 ]] || break # 256 levels, for a root that is out of reach
+    dir+=/..
+  done
+  _cuenv_readers[$1]=_cuenv_read_$1
+  eval "_cuenv_read_$1() { _cuenv_files=; [[ $dir -ef /$present && ! ( -z 1$absent ) ]] && { $reads:; }; }"
+  "_cuenv_read_$1" || :
+}

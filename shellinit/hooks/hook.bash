@@ -1,30 +1,23 @@
 # shellcheck shell=bash disable=SC2154 # common.bash, which goes before this, sets them.
 _cuenv_shell=bash
 
+_cuenv_readers=()
+
 # Builtins only: with an unchanged key, no process starts. bash copies a function's
 # body at each call and locals cost time too, so this one is short and has none.
 _cuenv_hook() {
-  _cuenv_dir=. _cuenv_files='' _cuenv_seen=''
-  # Climbing by ".." follows the real directories, whatever links $PWD holds.
-  while
-    [[ -f $_cuenv_dir/@PROJECT_FILE@ ]] && _cuenv_read @PROJECT_FILE@
-    [[ -f $_cuenv_dir/@VERSION_FILE@ ]] && _cuenv_read @VERSION_FILE@
-    [[ ! $_cuenv_dir -ef / && ${#_cuenv_dir} != 769 ]] # 256 levels, for a root that is out of reach
-  do _cuenv_dir+=/..; done
+  _cuenv_text=${PWD//[!\/]/} _cuenv_seen=''
+  "${_cuenv_readers[${#_cuenv_text}]-false}" || _cuenv_survey "${#_cuenv_text}"
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
   [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
   [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch "$1" "$BASH_SUBSHELL"
 }
 
-_cuenv_read() {
-  [[ -r $_cuenv_dir/$1 ]] || return 0
-  # read succeeds only if it stopped early, at a NUL or the limit; then the place stands in.
-  IFS= read -r -d '' -n 65537 _cuenv_text <"$_cuenv_dir/$1" && _cuenv_text+=$PWD
-  _cuenv_files+="$1=$_cuenv_text|"
-  # A lock's versions stand before its first package.
-  [[ -f $_cuenv_dir/@LOCK_FILE@ && -r $_cuenv_dir/@LOCK_FILE@ ]] || return 0
-  IFS= read -r -d '{' -n 4096 _cuenv_text <"$_cuenv_dir/@LOCK_FILE@" || :
-  _cuenv_files+="$_cuenv_text|"
+# Gives the statement that reads a file. Of a lock, that is the versions, which stand before its first package.
+# Otherwise read succeeds only if it stopped early, at a NUL or the limit; then the place stands in.
+_cuenv_reading() {
+  _cuenv_text="IFS= read -r -d '' -n 65537 _cuenv_text <$1 && _cuenv_text+=\$PWD"
+  [[ $1 != */@LOCK_FILE@ ]] || _cuenv_text="IFS= read -r -d '{' -n 4096 _cuenv_text <$1"
 }
 
 _cuenv_prompt() {

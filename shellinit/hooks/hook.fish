@@ -23,21 +23,28 @@ function cuenv
     return $result
 end
 
+# Sorts the project files above the real working directory into those that are there and those that are not.
+function _cuenv_survey
+    set -g _cuenv_pwd $PWD
+    builtin pwd -P 2>/dev/null | read -l -a -d / parts
+    set -l dirs /
+    for part in $parts[2..]
+        set -a dirs $dirs[-1]$part/
+    end
+    set -l files $dirs{@PROJECT_FILE@,@VERSION_FILE@,@LOCK_FILE@}
+    # A pipe costs less than a command substitution.
+    path filter -f $files | read -g -z -a -d \n _cuenv_present
+    path filter -v -f $files | read -g -z -a -d \n _cuenv_absent
+end
+
 # Builtins only: with an unchanged key, no process starts.
 function _cuenv_hook --on-event fish_prompt --on-variable PWD
-    if test "$_cuenv_pwd" != "$PWD"
-        set -g _cuenv_pwd $PWD
-        builtin pwd -P 2>/dev/null | read -l -a -d / parts
-        set -l dirs /
-        for part in $parts[2..]
-            set -a dirs $dirs[-1]$part/
-        end
-        set -g _cuenv_candidates $dirs{@PROJECT_FILE@,@VERSION_FILE@,@LOCK_FILE@}
+    if test "$_cuenv_pwd" != "$PWD"; or path is -f $_cuenv_absent
+        _cuenv_survey
     end
-    path filter -f -r $_cuenv_candidates | read -l -z -a -d \n files
-    for file in $files[..-2]
-        read -l -z -n 65537 text <$file
-        set -a files $text
+    set -l files
+    for file in $_cuenv_present[..-2]
+        test -f $file -a -r $file; and read -l -z -n 65537 text <$file; and set -a files $file $text
     end
     test "$_cuenv_key" = "$files|@INPUTS@" $_cuenv_unchanged; and return 0
 

@@ -1,22 +1,20 @@
 typeset -g _cuenv_shell=zsh
 zmodload -F zsh/system b:sysread
 
+typeset -ga _cuenv_readers
+_cuenv_readers=()
+
+# Gives the statement that reads a file. A lock's versions stand at its top.
+_cuenv_reading() {
+  _cuenv_text="sysread -s 65537 _cuenv_text <$1 || _cuenv_text="
+  [[ $1 != */@LOCK_FILE@ ]] || _cuenv_text=${_cuenv_text/65537/2048}
+}
+
 # Builtins only: with an unchanged key, no process starts.
 _cuenv_hook() {
   emulate -L zsh
-  local _cuenv_dir=. _cuenv_file _cuenv_text _cuenv_files _cuenv_seen
-  # Climbing by ".." follows the real directories, whatever links $PWD holds.
-  while
-    for _cuenv_file in $_cuenv_dir/@PROJECT_FILE@ $_cuenv_dir/@VERSION_FILE@; do
-      if [[ -f $_cuenv_file && -r $_cuenv_file ]] && sysread -s 65537 _cuenv_text <$_cuenv_file; then
-        _cuenv_files+="${_cuenv_file:t}=$_cuenv_text|"
-        # A lock's versions stand at its top.
-        _cuenv_file=$_cuenv_dir/@LOCK_FILE@
-        [[ -f $_cuenv_file && -r $_cuenv_file ]] && sysread -s 2048 _cuenv_text <$_cuenv_file && _cuenv_files+="$_cuenv_text|"
-      fi
-    done
-    [[ ! $_cuenv_dir -ef / && -d $_cuenv_dir/.. ]]
-  do _cuenv_dir+=/..; done
+  local _cuenv_depth=${#${:-/${PWD//[^\/]}}} _cuenv_text _cuenv_files _cuenv_seen
+  ${_cuenv_readers[_cuenv_depth]:-false} || _cuenv_survey $_cuenv_depth
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
   [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
   [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
