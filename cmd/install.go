@@ -3,16 +3,11 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
 	"cuenv/internal/install"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -102,47 +97,6 @@ func (a *app) install(ctx context.Context, args []string, flags contentFlags, lo
 	return errors.Join(trials...)
 }
 
-func selectedSpecs(s versions.Selection) (specs []versions.Spec) {
-	for _, choice := range s.Choices {
-		if choice.Version != versions.System {
-			specs = append(specs, choice.Spec)
-		}
-	}
-	return specs
-}
-
-// isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
-func isFileArgument(arg string) bool {
-	_, err := versions.ParseSpec(arg, tools.Names())
-	return err != nil && (strings.ContainsAny(arg, `/\`) || files.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz", ".zst", ".bundle"}, filepath.Ext(arg)))
-}
-
-func (a *app) installFiles(ctx context.Context, paths []string) error {
-	for _, path := range paths {
-		switch info, err := os.Stat(path); {
-		case !isFileArgument(path):
-			return usage(fault.WithHint(errors.New("files and versions cannot be mixed"), "install them in two commands"))
-		case err != nil:
-			return fault.WithHint(fmt.Errorf("cannot install %s: %w", path, errors.Unwrap(err)), "check the path")
-		case info.IsDir():
-			return fault.WithHint(fmt.Errorf("%s is a directory", path), "to adopt a toolkit that is unpacked, run `cuenv link`")
-		}
-	}
-	installer, err := a.installer()
-	if err != nil {
-		return err
-	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	outcome, err := installer.RunFiles(ctx, paths)
-	if err != nil {
-		return err
-	}
-	a.syncShims(nil, nil)
-	a.reportChanged(outcome)
-	return outcome.Trial
-}
-
 func (a *app) reportChanged(outcome install.Outcome) {
 	for _, i := range outcome.Changed {
 		a.ui.Say("%s is installed in %s", tools.Label(i), a.tilde(i.Path))
@@ -189,33 +143,4 @@ func (a *app) installOrders(ctx context.Context, here versions.Selection, specs 
 		orders = append(orders, install.Order{Selection: round, OwnCopies: true})
 	}
 	return orders, nil
-}
-
-// ensured is what an order came to, and what its selection now comes to.
-type ensured struct {
-	install.Outcome
-	*tools.Activation
-}
-
-// ensure installs what an order lacks, following its selection's lock, and gives its commands shims.
-func (a *app) ensure(ctx context.Context, order install.Order) (result ensured, err error) {
-	installer, err := a.installer()
-	if err == nil && order.Lock == nil {
-		order.Lock, err = a.lockedEntries(order.Selection)
-	}
-	if err != nil {
-		return result, err
-	}
-	if result.Outcome, err = installer.Run(ctx, order); err != nil {
-		return result, err
-	}
-	result.Activation = a.Activate(order.Selection)
-	var chosen []versions.Installation
-	for _, active := range result.Active {
-		if active.PickedFor == "" {
-			chosen = append(chosen, active.Installation)
-		}
-	}
-	a.syncShims(chosen, nil)
-	return result, nil
 }

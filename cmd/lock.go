@@ -14,7 +14,6 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
-	"cuenv/internal/install"
 	"cuenv/internal/lockfile"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -136,46 +135,4 @@ func (a *app) keepLockCurrent(ctx context.Context) error {
 		a.ui.Say("updated %s", a.tilde(path))
 	}
 	return err
-}
-
-// lockedEntries returns what a selection's lock holds for this machine.
-func (a *app) lockedEntries(s versions.Selection) (lockfile.Entries, error) {
-	if s.LockFile == "" {
-		return nil, nil
-	}
-	lock, err := lockfile.Read(s.LockFile)
-	if err == nil && lock[a.Host.Platform()] == nil {
-		return lockfile.Entries{}, nil
-	}
-	return lock[a.Host.Platform()], err
-}
-
-// checkLock returns the order for all that is selected here. A lock that is out
-// of date is warned of; if strict it is refused, and only the project's files count.
-func (a *app) checkLock(here versions.Selection, strict bool) (order install.Order, err error) {
-	order = install.Order{Selection: here, Strict: strict}
-	if here.LockFile == "" {
-		if strict {
-			err = fault.WithHint(fmt.Errorf("there is no %s here", versions.LockFile), "run `cuenv lock`, and commit it")
-		}
-		return order, err
-	}
-	project, err := a.projectSelection()
-	if err != nil {
-		return order, err
-	}
-	if project = a.Narrow(project); strict {
-		order.Selection = project
-	}
-	if order.Lock, err = a.lockedEntries(project); err != nil {
-		return order, err
-	}
-	if reason := (install.Installer{Machine: a.Machine}).Outdated(project, order.Lock); reason != "" {
-		err = fault.WithHint(fmt.Errorf("%s is out of date: %s", a.tilde(here.LockFile), reason), "run `cuenv lock`, and commit it")
-		if !strict {
-			a.ui.Warn(err)
-			return order, nil
-		}
-	}
-	return order, err
 }

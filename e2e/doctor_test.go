@@ -119,6 +119,7 @@ func TestCompatOnlyWhereItHelps(t *testing.T) {
 
 func TestExplainStreamsAndSaysWhenItKnowsNothing(t *testing.T) {
 	u := newUser(t)
+	testkit.Contains(t, u.explained("a.cu:1:10: fatal error: cudnn.h: No such file or directory\nld: cannot find -lnccl"), "cuenv use cudnn@latest", "cuenv use nccl@latest")
 	testkit.Contains(t, u.explained("error: expected ';'\nfatal error: zlib.h: No such file or directory\n"), "nothing in this log")
 	log := strings.Repeat("x", 1<<20) + "\n" + strings.Repeat("\x1b[01mfatal error: \x1b[m\x1b[Kcublas_v2.h: No such file or directory\r\n", 3)
 	testkit.Equal(t, u.explained(log), "line 2: fatal error: cublas_v2.h: No such file or directory\n"+

@@ -64,8 +64,9 @@ func (u *user) traced(args string, options ...string) (calls map[string][]string
 	r := u.try("strace", slices.Concat([]string{"-f", "-b", "execve", "-o", log, "-e", "trace=" + changingCalls}, options, []string{binary()}, strings.Fields(args))...)
 	calls = map[string][]string{}
 	for line := range strings.Lines(testkit.Read(u, log)) {
-		if words := strings.Fields(line); strings.Contains(words[1], "(") {
-			calls[words[0]] = append(calls[words[0]], words[1][:strings.Index(words[1], "(")])
+		words := strings.Fields(line)
+		if call, _, begins := strings.Cut(words[1], "("); begins {
+			calls[words[0]] = append(calls[words[0]], call)
 		}
 	}
 	return calls, r.status < 0

@@ -48,7 +48,7 @@ func TestEditorSettingsMergeAndFollowASwitch(t *testing.T) {
 			for name := range editorFiles {
 				text := u.read("a/" + name)
 				testkit.Lacks(t, text, a, "CUDAHOSTCXX")
-				if !strings.Contains("usertype.dat .vscode/settings.json", name) {
+				if name != "usertype.dat" && name != ".vscode/settings.json" {
 					testkit.Contains(t, text, b)
 				}
 				if existing != nil {

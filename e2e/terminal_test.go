@@ -76,12 +76,17 @@ func (u *user) login(shell, rc string) *terminal {
 	u.Helper()
 	u.provide(shell)
 	u.write(dialects[shell].rcFile, dialects[shell].preamble+rc+"\n")
-	u.write(".zshenv", "unsetopt global_rcs\n")
-	u.write(".local/share/fish/generated_completions/none", "") // Or fish would go and make them.
+	u.quietShells()
 	u.cuenv("init " + shell + " --write")
 	term := u.terminal(shell, dialects[shell].interactive...)
 	term.enter("")
 	return term
+}
+
+// quietShells keeps shells from the work that they do for a new user.
+func (u *user) quietShells() {
+	u.write(".zshenv", "unsetopt global_rcs\n")
+	u.write(".local/share/fish/generated_completions/none", "") // Or fish would go and make them.
 }
 
 // inEachShell runs a scenario as a new user of each real shell.

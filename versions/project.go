@@ -37,7 +37,7 @@ func readProject(path string, tools []string) (project, error) {
 	if err != nil {
 		return project{}, err
 	}
-	return parseProject(path, text, tools)
+	return parseProject(path, tomlfile.Tidy(text), tools)
 }
 
 func parseProject(path, text string, tools []string) (project, error) {

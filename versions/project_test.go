@@ -23,7 +23,7 @@ func selectIn(t *testing.T, name, text string) (Selection, error) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, texts := range map[string][]string{
 		VersionFile: {"12.10", "12.10\r\n", "\ufeff12.10\n", "# why\n\n  12.10  # because\n", "\"12.10\"\n", "\xff\xfe1\x002\x00.\x001\x000\x00\r\x00\n\x00"},
-		ProjectFile: {`cuda = "12.10"`, "cuda = 12.10\n", "cuda=12.10 # why\r\n", "\ufeffCUDA = '12.10'\r\n", "\t\"cuda\" = \" 12.10 \"\ngcc = System\nformat = 1\n", "# caf\xc3\xa9\ncuda = 12.10"},
+		ProjectFile: {`cuda = "12.10"`, "# why\rcuda = 12.10\r", "cuda\u00a0=\u00a0\"12.10\"\u00a0\n", "cuda = 12.10\n", "cuda=12.10 # why\r\n", "\ufeffCUDA = '12.10'\r\n", "\t\"cuda\" = \" 12.10 \"\ngcc = System\nformat = 1\n", "# caf\xc3\xa9\ncuda = 12.10"},
 	} {
 		for _, text := range texts {
 			got, err := selectIn(t, name, text)

@@ -15,11 +15,21 @@ const newestSeries = 24
 
 // Default returns the compiler that nvcc would take from dirs by itself.
 func (p Prober) Default(dirs []string) (GCC, error) {
-	cc, cxx := compilers(dirs, "gcc"), compilers(dirs, "g++")
-	if len(cc) == 0 || len(cxx) == 0 {
+	cc, cxx := firstCompiler(dirs, "gcc"), firstCompiler(dirs, "g++")
+	if cc == "" || cxx == "" {
 		return GCC{}, errors.New("no gcc and g++ on PATH")
 	}
-	return p.Together(cc[0], cxx[0])
+	return p.Together(cc, cxx)
+}
+
+// firstCompiler looks no further than it must: a shim checks each place that was looked at.
+func firstCompiler(dirs []string, name string) string {
+	for _, dir := range dirs {
+		if found := compilers([]string{dir}, name); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return ""
 }
 
 // Find lists the compilers in dirs that match prefix, named gcc or gcc-N, one for each version.

@@ -93,7 +93,7 @@ func (c *Config) readFile(path string) error {
 	if err != nil {
 		return err
 	}
-	return tomlfile.Parse(path, text, format, func(e tomlfile.Entry) error {
+	return tomlfile.Parse(path, tomlfile.Tidy(text), format, func(e tomlfile.Entry) error {
 		var keys []string
 		for _, s := range c.settings() {
 			if s.key == e.Key {

@@ -51,7 +51,7 @@ type Client struct {
 	Patience time.Duration
 }
 
-func (c *Client) request(ctx context.Context, method, url string, from int64) (*http.Response, error) {
+func (c *Client) get(ctx context.Context, url string, from int64) (*http.Response, error) {
 	client := retryablehttp.NewClient()
 	client.Logger, client.RetryMax, client.RetryWaitMin = nil, retries, c.Pause
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
@@ -65,7 +65,7 @@ func (c *Client) request(ctx context.Context, method, url string, from int64) (*
 	if c.Offline && !isLocal(url) {
 		return nil, fault.WithHint(fmt.Errorf("%s is not in the cache", filepath.Base(url)), OfflineHint)
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, method, url, nil)
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (c *Client) Document(ctx context.Context, url string) ([]byte, error) {
 func (c *Client) readDocument(ctx context.Context, url string) ([]byte, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	response, err := c.request(ctx, http.MethodGet, url, 0)
+	response, err := c.get(ctx, url, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (c *Client) Measure(ctx context.Context, f File) (File, error) {
 		return f, nil
 	}
 	// GET rather than HEAD, which some servers refuse; the body is not read.
-	response, err := c.request(ctx, http.MethodGet, f.URL, 0)
+	response, err := c.get(ctx, f.URL, 0)
 	if err != nil {
 		return f, err
 	}

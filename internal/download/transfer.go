@@ -89,12 +89,12 @@ func (c *Client) receive(ctx context.Context, f File, t *transfer) error {
 func (c *Client) receiveOnce(ctx context.Context, f File, t *transfer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	response, err := c.request(ctx, http.MethodGet, f.URL, t.have)
+	response, err := c.get(ctx, f.URL, t.have)
 	if err == nil && response.StatusCode == http.StatusRequestedRangeNotSatisfiable {
 		if response.Body.Close(); f.Size > 0 && t.have >= f.Size {
 			return nil // There is no more; the checksum will say whether that is right.
 		}
-		response, err = c.request(ctx, http.MethodGet, f.URL, 0) // Some servers refuse every range.
+		response, err = c.get(ctx, f.URL, 0) // Some servers refuse every range.
 	}
 	if err != nil {
 		return err

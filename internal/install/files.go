@@ -12,7 +12,6 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
-	"cuenv/internal/scratch"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -114,51 +113,4 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
 	t.jobs = append(t.jobs, j)
 	return in.build(ctx, Order{}, j, t.stage)
-}
-
-// enlarges makes the job one of adding to base, if it brings more components from the same source.
-func (j *job) enlarges(base versions.Installation) bool {
-	brought, grown := j.receipt, *j
-	if grown.extend(base) != nil || grown.receipt.Source != brought.Source ||
-		len(grown.receipt.Lacks(versions.Options{Profile: brought.Profile, Components: brought.Components})) == 0 {
-		return false
-	}
-	if brought.Profile.Includes(grown.receipt.Profile) {
-		grown.receipt.Profile = brought.Profile
-	}
-	grown.receipt.Components = union(grown.receipt.Components, brought.Components)
-	*j = grown
-	return true
-}
-
-// takeAddition joins a tree to one of its series that is staged or installed.
-func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) error {
-	spec := versions.Spec{Tool: j.Tool, Version: tools.Named(j.Tool).Series(j.receipt.Version)}
-	base, found, err := in.Machine.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && !i.Shared })
-	if err != nil {
-		return err
-	}
-	if !found {
-		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version), "name the toolkit's installer in the same command")
-	}
-	if err := j.extend(base); err != nil {
-		return err
-	}
-	earlier := t.jobFor(base)
-	if earlier == nil {
-		in.Machine.Pending = append(in.Machine.Pending, base)
-	}
-	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "addition-"+strconv.Itoa(len(t.jobs)))); err != nil {
-		return err
-	}
-	if earlier == nil {
-		t.jobs = append(t.jobs, j)
-		return nil
-	}
-	// The joined tree takes the earlier one's place, and is published as that would have been.
-	if err := scratch.Remove(earlier.staged); err != nil {
-		return err
-	}
-	in.Machine.Pending[slices.Index(in.Machine.Pending, j.at(j.staged))] = j.at(earlier.staged)
-	return os.Rename(j.staged, earlier.staged)
 }

@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/fault"
 	"cuenv/internal/lockfile"
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
-	"cuenv/internal/ui"
 	"cuenv/versions"
 )
 
@@ -127,41 +125,6 @@ func (j *job) follow(order Order) versions.Options {
 	return options
 }
 
-// extend makes the job one of adding to an installed tree.
-func (j *job) extend(base versions.Installation) (err error) {
-	j.base = &base
-	if j.receipt, err = receipt.Read(base); err != nil {
-		return err
-	}
-	j.have, err = receipt.Packages(base)
-	return err
-}
-
-func (in Installer) planAddition(ctx context.Context, order Order, g gap) (*job, error) {
-	j := &job{gap: g}
-	if err := j.extend(*g.base); err != nil {
-		return nil, err
-	}
-	options := j.follow(order)
-	if lacking := without(options.Components, j.receipt.Components); j.receipt.Whole && len(lacking) > 0 {
-		return nil, source.NoComponent("the installer", lacking[0], j.receipt.Version)
-	}
-	s, err := in.sourceOf(j)
-	if err != nil {
-		return nil, err
-	}
-	return j, j.ask(ctx, s, options)
-}
-
-// sourceOf returns the source that an installed tree came from.
-func (in Installer) sourceOf(j *job) (source.Source, error) {
-	if s, ok := in.sourceNamed(j.Tool, j.receipt.Source); ok {
-		return s, nil
-	}
-	return nil, fault.WithHint(fmt.Errorf("%s came from %s, which is not among the sources now", j, j.receipt.Source),
-		"unset CUENV_SOURCE, or uninstall it and install it again")
-}
-
 // ask has a source plan the job, and brings the receipt up to what the tree will hold.
 func (j *job) ask(ctx context.Context, s source.Source, options versions.Options) (err error) {
 	request := source.Request{Tool: j.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Have: j.have}
@@ -197,29 +160,4 @@ func union(lists ...[]string) []string {
 func without(names []string, others ...[]string) []string {
 	excluded := slices.Concat(others...)
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(excluded, name) })
-}
-
-// announce says what is coming, how big it is and under which terms, before any of it is fetched.
-func (in Installer) announce(jobs []*job) {
-	var parts []string
-	for _, j := range jobs {
-		what, details := j.String(), ui.Size(j.Size)
-		if j.Size == 0 && j.Fetch != nil {
-			details = "size unknown"
-		}
-		if j.base != nil {
-			what = cmp.Or(strings.Join(j.Components, ", "), "nothing new") + " for " + what
-		}
-		if j.Reason != "" {
-			details += "; " + j.Reason
-		}
-		parts = append(parts, what+" ("+details+")")
-	}
-	in.UI.Say("installing %s ...", strings.Join(parts, " and "))
-	for _, j := range jobs {
-		in.UI.Say("  %s comes from %s under %s", j.Tool, j.receipt.Source, j.Licence)
-		if len(j.leftOut) > 0 {
-			in.UI.Say("  %s has no %s for %s", j.receipt.Source, strings.Join(j.leftOut, ", "), j)
-		}
-	}
 }

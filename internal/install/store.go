@@ -1,58 +1,16 @@
 package install
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/scratch"
 	"cuenv/versions"
 )
-
-const lockPoll = 50 * time.Millisecond
-
-const (
-	// installLock spares two installs from fetching the same files.
-	installLock = "install.lock"
-	// holdLock is shared by the commands that rely on versions which no project records yet. Pruning waits for them.
-	holdLock = "prune.lock"
-)
-
-// lock waits for one of the store's locks. The store's wholeness does not rest
-// on them, so a file system that has no locks is no failure.
-func (in Installer) lock(ctx context.Context, name string) (unlock func(), err error) {
-	if err := os.MkdirAll(in.Machine.Store.Root, 0o777); err != nil {
-		return nil, unwritable(in.Machine.Store.Root, err)
-	}
-	lock := in.lockFile(name)
-	return in.await(ctx, lock, lock.TryLock, lock.TryLockContext), ctx.Err()
-}
-
-// Hold keeps pruning away until it is released. A store that cannot be written needs no such care.
-func (in Installer) Hold(ctx context.Context) (release func()) {
-	_ = os.MkdirAll(in.Machine.Store.Root, 0o777)
-	lock := in.lockFile(holdLock)
-	return in.await(ctx, lock, lock.TryRLock, lock.TryRLockContext)
-}
-
-func (in Installer) lockFile(name string) *flock.Flock {
-	return flock.New(filepath.Join(in.Machine.Store.Root, name), flock.SetPermissions(0o666))
-}
-
-func (in Installer) await(ctx context.Context, lock *flock.Flock, try func() (bool, error), wait func(context.Context, time.Duration) (bool, error)) (unlock func()) {
-	if held, err := try(); err == nil && !held {
-		in.UI.Say("waiting for another cuenv that is changing %s ...", in.Machine.Store.Root)
-		_, _ = wait(ctx, lockPoll)
-	}
-	return func() { _ = lock.Close() }
-}
 
 func stagingDir(store versions.Store) string { return filepath.Join(store.Root, "staging") }
 
@@ -106,53 +64,4 @@ func exchange(staged, final string) error {
 		return errors.Join(err, os.Rename(old, final))
 	}
 	return nil
-}
-
-// Tidy finishes what killed commands left: shells may not have been told of their change, and their files remain.
-func (in Installer) Tidy() {
-	store := in.Machine.Store
-	for _, stage := range scratch.Abandoned(stagingDir(store)) {
-		if store.Touch() == nil { // A read-only store stays as it is.
-			_ = scratch.Remove(stage)
-		}
-	}
-}
-
-// HalfRemoved lists the matching versions that a killed command took out of the store and did not get to delete.
-func (in Installer) HalfRemoved(spec versions.Spec) (list []versions.Installation) {
-	for _, stage := range scratch.Abandoned(stagingDir(in.Machine.Store)) {
-		removed, _ := versions.Store{Root: stage}.List(spec.Tool, spec.Version) // Tidy takes them all the same.
-		list = append(list, removed...)
-	}
-	return list
-}
-
-// Remove deletes installed trees and forgets links. It calls gone once they have left the store.
-func (in Installer) Remove(ctx context.Context, doomed []versions.Installation, gone func()) error {
-	unlock, err := in.lock(ctx, installLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return in.remove(doomed, gone)
-}
-
-// remove takes each tree out of the store in one rename, so that an interrupted removal leaves no half of one behind.
-func (in Installer) remove(doomed []versions.Installation, gone func()) error {
-	store := in.Machine.Store
-	stage, err := newStage(store)
-	if err != nil {
-		return err
-	}
-	for _, i := range doomed {
-		aside := versions.Store{Root: stage}.DirOf(i)
-		if i.Kind == versions.Linked {
-			err = errors.Join(err, store.Unlink(i))
-		} else if files.Exists(store.DirOf(i)) { // Another command may have been first.
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(store.DirOf(i), aside))
-		}
-	}
-	err = errors.Join(err, store.Touch())
-	gone()
-	return errors.Join(err, scratch.Remove(stage))
 }

@@ -74,7 +74,7 @@ func parse(path, text string) (Lock, error) {
 	}
 	for platform, entries := range doc.Contents {
 		for tool, e := range entries {
-			e.Version = versions.Version(doc.Versions[platform][tool])
+			e.Version, e.Profile = versions.Version(doc.Versions[platform][tool]), versions.Profile(strings.ToLower(string(e.Profile)))
 			if err := cmp.Or(checkNames(platform), e.check(tool)); err != nil {
 				return nil, fmt.Errorf("%s: %.40s on %.40s: %w", path, tool, platform, err)
 			}

@@ -58,6 +58,14 @@ func Symlink(t testing.TB, target, path string) {
 	Must(t, os.Symlink(target, path))
 }
 
+// Abs returns a path of the source tree that holds from any directory.
+func Abs(t testing.TB, path string) string {
+	t.Helper()
+	absolute, err := filepath.Abs(path)
+	Must(t, err)
+	return absolute
+}
+
 // Read returns a file's contents.
 func Read(t testing.TB, path string) string {
 	t.Helper()

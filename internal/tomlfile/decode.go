@@ -13,6 +13,7 @@ import (
 // Decode reads a file of a known shape into value, whose format field is given too,
 // and returns the keys that have no place in it. A newer format is refused as such.
 func Decode[T any](path, text string, value *T, format *int, knownFormat int) (unknown []toml.Key, err error) {
+	text = Tidy(text)
 	if err := refuseConflict(path, text); err != nil {
 		return nil, err
 	}

@@ -89,6 +89,23 @@ func Parse(path, text string, knownFormat int, visit func(Entry) error) error {
 	return nil
 }
 
+// Tidy mends what editors and web pages do to a line, and TOML forbids: a lone carriage
+// return for its end, and no-break spaces. What stands in quotes stays as it is.
+func Tidy(text string) string {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		start, end := strings.IndexAny(line, `"'`), strings.LastIndexAny(line, `"'`)
+		if start < 0 {
+			start, end = 0, 0
+		}
+		b.WriteString(strings.ReplaceAll(line[:start], "\u00a0", " ") + line[start:end] + strings.ReplaceAll(line[end:], "\u00a0", " "))
+	}
+	return b.String()
+}
+
 // quoteBareValue makes `cuda = 12.10` mean what was typed: TOML would read a
 // float and drop the zero, and would reject 12.4.1 and system outright.
 func quoteBareValue(line string) string {

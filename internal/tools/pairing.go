@@ -3,11 +3,9 @@ package tools
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"cuenv/internal/compat"
-	"cuenv/internal/compiler"
 	"cuenv/internal/fault"
 	"cuenv/internal/toolkit"
 	"cuenv/versions"
@@ -169,58 +167,4 @@ func (m *Machine) PortableGCC(s versions.Selection, cuda versions.Installation) 
 		return gcc.Version, nil
 	}
 	return p.need(s, "").Example, err
-}
-
-// addHostCompiler gives nvcc a gcc that it accepts, unless the user has chosen one.
-func (a *Activation) addHostCompiler(cuda versions.Installation) error {
-	p := a.machine.pairingFor(cuda)
-	pin := a.Selection.Choice(GCC)
-	if pin.Version != versions.System {
-		a.warnAboutPin(p)
-		return nil
-	}
-	reason := p.againstSystem()
-	if reason == "" {
-		return nil
-	}
-	if pin.Origin != versions.FromSystem {
-		a.notice(fmt.Errorf(`%s may not compile: %s, and gcc = "system" forbids another`, cuda, reason), "run `cuenv use gcc@%s`", p.suggested)
-		return nil
-	}
-	gcc, found, err := p.pick(a.Selection)
-	if err != nil {
-		return err
-	}
-	if !found {
-		a.notice(fmt.Errorf("%s needs another gcc: %s", cuda, reason), "run `cuenv install`")
-		return nil
-	}
-	bin, err := a.machine.compilerBin(gcc, p.sealed != "")
-	if err != nil {
-		return err
-	}
-	a.Active = append(a.Active, Active{Installation: gcc, PickedFor: "nvcc"})
-	switch {
-	case toolkit.ReadsCCBIN(cuda.Version):
-		a.Change.Set("NVCC_CCBIN", filepath.Join(bin, "g++"))
-	case cuda.Kind == versions.Installed:
-		a.Change.Set(toolkit.GCCVariable, bin)
-	default: // An older toolkit that is not ours to edit takes its gcc from PATH alone.
-		a.Change.Prepend("PATH", bin)
-	}
-	return nil
-}
-
-func (a *Activation) warnAboutPin(p pairing) {
-	gcc, found, _ := a.machine.Chosen(a.Selection, GCC) // A failure is reported when gcc's turn comes.
-	switch {
-	case !found:
-	case p.objection(gcc.Version) != "":
-		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.cuda, gcc, p.objection(gcc.Version)), "run `cuenv use gcc@%s`", p.suggested)
-	case p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC():
-		a.notice(fmt.Errorf("%s has a gcc of its own, which plain nvcc takes before the pinned %s", p.cuda, gcc), `pass -ccbin "$CXX"; CMake does so by itself`)
-	case p.sealed != "" && gcc.Kind != versions.Installed:
-		a.notice(fmt.Errorf("%s may not compile with the system's %s: %s", p.cuda, gcc, p.sealed),
-			"run `cuenv install gcc@%s`, which brings its own", compiler.Series(gcc.Version))
-	}
 }

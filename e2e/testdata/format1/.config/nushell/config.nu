@@ -1,0 +1,1 @@
+do { let p = ('~' | path expand -n | path join "bin/cuenv"); let f = $nu.data-dir | path join vendor autoload cuenv.nu; mkdir ($f | path dirname); let s = if ($p | path exists) { ^$p init nu } else { '' }; if $s != (try { open -r $f }) { $s | save -f $f } } # added by cuenv

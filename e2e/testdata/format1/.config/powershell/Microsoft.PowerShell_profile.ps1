@@ -1,0 +1,1 @@
+if (Test-Path -LiteralPath (Join-Path $HOME "bin/cuenv")) { & (Join-Path $HOME "bin/cuenv") init pwsh | Out-String | Invoke-Expression } # added by cuenv

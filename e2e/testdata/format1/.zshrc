@@ -1,0 +1,1 @@
+if [ -x "$HOME"/'bin/cuenv' ]; then eval "$("$HOME"/'bin/cuenv' init zsh)"; fi # added by cuenv

@@ -1,0 +1,33 @@
+package install
+
+import (
+	"cmp"
+	"strings"
+
+	"cuenv/internal/ui"
+)
+
+// announce says what is coming, how big it is and under which terms, before any of it is fetched.
+func (in Installer) announce(jobs []*job) {
+	var parts []string
+	for _, j := range jobs {
+		what, details := j.String(), ui.Size(j.Size)
+		if j.Size == 0 && j.Fetch != nil {
+			details = "size unknown"
+		}
+		if j.base != nil {
+			what = cmp.Or(strings.Join(j.Components, ", "), "nothing new") + " for " + what
+		}
+		if j.Reason != "" {
+			details += "; " + j.Reason
+		}
+		parts = append(parts, what+" ("+details+")")
+	}
+	in.UI.Say("installing %s ...", strings.Join(parts, " and "))
+	for _, j := range jobs {
+		in.UI.Say("  %s comes from %s under %s", j.Tool, j.receipt.Source, j.Licence)
+		if len(j.leftOut) > 0 {
+			in.UI.Say("  %s has no %s for %s", j.receipt.Source, strings.Join(j.leftOut, ", "), j)
+		}
+	}
+}
