@@ -13,6 +13,9 @@ import (
 	"cuenv/internal/ui"
 )
 
+// hardLinkNote says why the total can be far less than the sizes above it.
+const hardLinkNote = ", not counting files that another version or cache also holds"
+
 func (a *app) pruneCommand() *cobra.Command {
 	var dryRun bool
 	c := &cobra.Command{
@@ -34,7 +37,7 @@ func (a *app) prune(ctx context.Context, dryRun bool) error {
 	if dryRun {
 		waste, err := install.FindWaste(a.Workspace)
 		if err == nil && a.showWaste(waste) {
-			a.ui.Say("pruning would free %s", ui.Size(waste.Size()))
+			a.ui.Say("pruning would free %s%s", ui.Size(waste.Size()), hardLinkNote)
 		}
 		return err
 	}
@@ -56,7 +59,7 @@ func (a *app) prune(ctx context.Context, dryRun bool) error {
 	case !agreed:
 		return errors.New("nothing was removed")
 	}
-	a.ui.Say("freed %s", ui.Size(size))
+	a.ui.Say("freed %s%s", ui.Size(size), hardLinkNote)
 	return nil
 }
 

@@ -165,3 +165,19 @@ func TestPitfall16ShimsOutliveAnUpgrade(t *testing.T) {
 	u.run(u.path("cellar/2.0/cuenv"), "install")
 	testkit.Equal(t, u.run("nvcc").stdout, "nvcc 12.4.1\n")
 }
+
+func TestAnAnswerServesAWholeProjectAndNoOther(t *testing.T) {
+	u := newUser(t)
+	u.twoProjects()
+	u.provide("strace")
+	u.in("a").cuenv("install")
+	replays := func(dir string) bool {
+		u.in(dir).run("strace", "-f", "-o", u.system("trace"), "-e", "trace=openat", u.path("bin/nvcc"))
+		return !strings.Contains(testkit.Read(t, u.system("trace")), "receipt.json")
+	}
+	u.await("a remembered answer", func() bool { return replays("a/src") })
+	testkit.Equal(t, replays("a/never/seen"), true)
+	u.write("a/never/.cuda-version", "13.0")
+	testkit.Equal(t, u.in("a/never/seen").run(u.path("bin/nvcc")).stdout, "nvcc 13.0.2\n")
+	testkit.Equal(t, u.in("a/src").run(u.path("bin/nvcc")).stdout, "nvcc 12.4.1\n")
+}

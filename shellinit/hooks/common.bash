@@ -35,7 +35,7 @@ _cuenv_switch() {
 # once, and written out as a function that reads the project files, or fails if they no longer lie just so.
 # Each depth keeps its last such function. Climbing by ".." follows the real directories, whatever links $PWD holds.
 _cuenv_survey() {
-  local dir=. name absent='' present='' reads='' found
+  local dir=. name absent='' present='' reads='' found _cuenv_text=''
   while :; do
     found=''
     for name in @PROJECT_FILE@ @VERSION_FILE@ @LOCK_FILE@; do
@@ -51,10 +51,14 @@ _cuenv_survey() {
         reads+="$_cuenv_text; _cuenv_files+=\"$name=\$_cuenv_text|\"; "
       fi
     done
-    [[ ! $dir -ef / && ${#dir} != 769 ]] || break # 256 levels, for a root that is out of reach
+    if [[ $dir -ef / ]]; then
+      present+=" && $dir -ef /"
+      break
+    fi
+    [[ ${#dir} != 769 ]] || break # 256 levels, for a root that is out of reach
     dir+=/..
   done
   _cuenv_readers[$1]=_cuenv_read_$1
-  eval "_cuenv_read_$1() { _cuenv_files=; [[ $dir -ef /$present && ! ( -z 1$absent ) ]] && { $reads:; }; }"
+  eval "_cuenv_read_$1() { _cuenv_files=; [[ ! ( -z 1$absent )$present ]] && { $reads:; }; }"
   "_cuenv_read_$1" || :
 }
