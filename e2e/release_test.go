@@ -49,7 +49,7 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 		u.run(script, archive)
 		u.in("unpacked").run("tar", "-xf", archive)
 		testkit.Contains(t, u.run("unpacked/install.sh").stderr, "is up to date", ".tcshrc has the hook already")
-		u.provide("groff")
+		u.provide("groff", "troff", "grotty")
 		page := u.run("groff", "-man", "-ww", "-Tascii", "-P-cbou", ".local/share/man/man1/cuenv.1")
 		testkit.Contains(t, page.stdout, "cuenv matrix", "--locked")
 		testkit.Equal(t, page.stderr, "")

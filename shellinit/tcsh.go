@@ -14,9 +14,8 @@ var tcshHook string
 
 func tcsh() Shell {
 	return Shell{
-		name:    "tcsh",
-		aliases: []string{"csh"},
-		syntax:  syntax{quote: quoteTcsh, export: "setenv %s %s;", assign: "set %s = %s;", unset: "unsetenv %s;", underHome: "$HOME:q/%s"},
+		name:   "tcsh",
+		syntax: syntax{quote: quoteTcsh, export: "setenv %s %s;", assign: "set %s = %s;", unset: "unsetenv %s;", underHome: "$HOME:q/%s"},
 		inputs: func(names []string) string {
 			var b strings.Builder
 			for _, name := range names { // A one-line `if` would expand the variable even where it is unset.
