@@ -24,26 +24,31 @@ function cuenv
 end
 
 # Sorts the project files above the real working directory into those that are there and those that are not.
+# That costs several times what checking the outcome does, so each directory keeps its own.
 function _cuenv_survey
-    set -g _cuenv_pwd $PWD
     builtin pwd -P 2>/dev/null | read -l -a -d / parts
     set -l dirs /
     for part in $parts[2..]
         set -a dirs $dirs[-1]$part/
     end
     set -l files $dirs{@PROJECT_FILE@,@VERSION_FILE@,@LOCK_FILE@}
+    set -g $_cuenv_lists[1] $dirs[-1]
     # A pipe costs less than a command substitution.
-    path filter -f $files | read -g -z -a -d \n _cuenv_present
-    path filter -v -f $files | read -g -z -a -d \n _cuenv_absent
+    path filter -f $files | read -g -z -a -d \n $_cuenv_lists[2]
+    path filter -v -f $files | read -g -z -a -d \n $_cuenv_lists[3]
 end
 
 # Builtins only: with an unchanged key, no process starts.
 function _cuenv_hook --on-event fish_prompt --on-variable PWD
-    if test "$_cuenv_pwd" != "$PWD"; or path is -f $_cuenv_absent
-        _cuenv_survey
+    if test "$_cuenv_pwd" != "$PWD"
+        set -g _cuenv_pwd $PWD
+        set -g _cuenv_lists _cuenv_{real,present,absent}_(string escape --style=var -- $PWD)
+        # A link may lead elsewhere by now. Before fish 3.6 this test always fails.
+        test "$$_cuenv_lists[1]" -ef . 2>/dev/null; or _cuenv_survey
     end
+    path is -f $$_cuenv_lists[3]; and _cuenv_survey
     set -l files
-    for file in $_cuenv_present[..-2]
+    for file in $$_cuenv_lists[2][..-2]
         test -f $file -a -r $file; and read -l -z -n 65537 text <$file; and set -a files $file $text
     end
     test "$_cuenv_key" = "$files|@INPUTS@" $_cuenv_unchanged; and return 0
