@@ -125,11 +125,12 @@ func (a *app) writeLock(ctx context.Context, o lockOptions) (path string, change
 	return path, changed, err
 }
 
-// keepLockCurrent rewrites the project's lock, if it has one.
+// hasLock reports whether the project that a choice made here belongs to has a lock.
+func (a *app) hasLock() bool {
+	return files.Exists(filepath.Join(versions.ProjectDir(a.Dir, a.Config.Home), versions.LockFile))
+}
+
 func (a *app) keepLockCurrent(ctx context.Context) error {
-	if !files.Exists(filepath.Join(versions.ProjectDir(a.Dir, a.Config.Home), versions.LockFile)) {
-		return nil
-	}
 	path, changed, err := a.writeLock(ctx, lockOptions{})
 	if changed && err == nil {
 		a.ui.Say("updated %s", a.tilde(path))

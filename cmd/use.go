@@ -94,7 +94,9 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if err := a.checkCompat(ctx, selection, content); err != nil {
 		return err
 	}
-	outcome, err := a.ensure(ctx, install.Order{Selection: selection})
+	// A lock names packages, which a toolkit that is merely found on the machine does not have.
+	locked := !o.shell && !o.global && a.hasLock()
+	outcome, err := a.ensure(ctx, install.Order{Selection: selection, OwnCopies: locked})
 	if err != nil {
 		return err
 	}
@@ -107,7 +109,7 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if !o.shell {
 		a.warnIfOverridden(specs)
 	}
-	if !o.shell && !o.global {
+	if locked {
 		err = a.keepLockCurrent(ctx)
 	}
 	return errors.Join(outcome.Trial, err)

@@ -61,7 +61,7 @@ var dialects = map[string]dialect{
 	},
 	"pwsh": {
 		rcFile: ".config/powershell/Microsoft.PowerShell_profile.ps1", interactive: []string{"-NoLogo"},
-		// The terminal is too dumb for the line editor, but the hook goes by that module to tell a session from a script.
+		// The terminal is too dumb for the line editor, but the hook goes by that module to tell a prompt from a script.
 		preamble: "Import-Module PSReadLine; function PSConsoleHostReadLine { [Console]::Write('<' + 'ready>'); [Console]::In.ReadLine() }\n", ready: "<ready>",
 		load: "cuenv init pwsh | Out-String | Invoke-Expression", strict: "Set-StrictMode -Version Latest; $ErrorActionPreference = 'Stop'",
 		prompt: "$null = prompt", exists: "$null = Test-Path %s",

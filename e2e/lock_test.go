@@ -66,6 +66,9 @@ func TestUseKeepsALockCurrent(t *testing.T) {
 	testkit.Contains(t, u.cuenv("use cudnn@8").stderr, "updated ~/p/cuenv.lock")
 	testkit.Contains(t, u.read("p/cuenv.lock"), toolkit, `cudnn = "8.9.7.29"`)
 	u.cuenv("install --locked")
+	u.fakeToolkit(u.system("opt/cuda"), "12.10", "13") // The lock cannot name this one.
+	u.cuenv("use 12.10 cudnn@system")
+	testkit.Equal(t, u.sh("", "nvcc"), "nvcc 12.10.0")
 	u.cuenv("use 13.0 cudnn@9 --with curand")
 	testkit.Contains(t, u.read("p/cuenv.lock"), `for_cuda = "13"`, "libcurand-dev")
 	u.cuenv("use cudnn@system")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ func (u *user) installsAndCompiles() {
 }
 
 func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
-	newRealUser(t) // So that it is skipped before anything is built.
+	newRealUser(t)                                               // So that it is skipped before anything is built.
+	testkit.Must(t, exec.Command("go", "mod", "download").Run()) // The other platforms' modules too.
 	builder, script := newBuilder(t)
 	builder.provide("goreleaser", "make", "tar", "gzip")
 	repository := builder.repository(script)
