@@ -98,7 +98,7 @@ func (a *app) ownCopies(ctx context.Context, selection versions.Selection) (tree
 		if err != nil {
 			return nil, err
 		}
-		i, _, err := a.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && want.Accepts(i) })
+		i, _, err := a.OwnCopy(want)
 		if err != nil {
 			return nil, err
 		}

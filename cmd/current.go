@@ -48,7 +48,7 @@ func (a *app) current(asJSON bool) error {
 	var entries []currentEntry
 	var rows [][]string
 	for _, choice := range here.Choices {
-		if tool := tools.Named(choice.Tool); (tool.Optional || tool.LinuxOnly && a.Host.IsWindows()) && choice.Origin == versions.FromSystem {
+		if (tools.Named(choice.Tool).Optional || a.PassesOver(choice.Tool)) && choice.Origin == versions.FromSystem {
 			continue
 		}
 		active, _ := activation.Using(choice.Tool)

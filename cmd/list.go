@@ -32,7 +32,7 @@ func (a *app) listCommand() *cobra.Command {
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			if len(names) == 0 {
 				names = slices.DeleteFunc(tools.Names(), func(name string) bool {
-					return o.remote && tools.Named(name).Optional || a.Host.IsWindows() && tools.Named(name).LinuxOnly
+					return o.remote && tools.Named(name).Optional || a.PassesOver(name)
 				})
 			}
 			if o.remote {

@@ -58,7 +58,7 @@ func (a *app) newInstaller(m *tools.Machine) (install.Installer, error) {
 		forCUDA = []source.Source{archives, runfiles}
 	case c.Source != "":
 		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source), "set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
-	case len(files.Programs(a.Env.List("PATH"), "micromamba")) == 0:
+	case files.FirstProgram(a.Env.List("PATH"), "micromamba") == "":
 		forCUDA = []source.Source{archives, forge, runfiles}
 	}
 	return install.Installer{

@@ -162,7 +162,7 @@ func (a *app) exportChoices(specs []versions.Spec) error {
 
 func (a *app) reportUse(activation *tools.Activation, specs []versions.Spec, places []string) {
 	for i, spec := range specs {
-		if a.Host.IsWindows() && tools.Named(spec.Tool).LinuxOnly {
+		if a.PassesOver(spec.Tool) {
 			a.ui.Say("%s is recorded %s, and counts only on Linux", spec, places[i])
 			continue
 		}

@@ -60,8 +60,8 @@ func (v *visit) checkVariables() {
 	accepts, suggested := v.GCCFor(v.Toolkit)
 	for _, name := range []string{"CC", "CXX", "CUDAHOSTCXX", "NVCC_CCBIN"} {
 		program := v.Inherited.Get(name)
-		if found := files.Programs(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && len(found) > 0 {
-			program = found[0]
+		if found := files.FirstProgram(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && found != "" {
+			program = found
 		}
 		fix := "run `unset " + name + "`, or `cuenv use gcc@" + string(suggested) + "`"
 		switch base := filepath.Base(program); {

@@ -37,8 +37,8 @@ func Gather(ctx context.Context, w *workspace.Workspace) *Facts {
 	f.Fit.Graphics, f.Fit.Compat = w.Host.ProbeGraphics(ctx, path), f.Activation.Compat
 	if active, selected := f.Activation.Using(tools.CUDA); selected {
 		f.Toolkit = active.Installation
-	} else if programs := files.Programs(path, "nvcc"); len(programs) > 0 && len(f.Activation.Problems) == 0 {
-		f.Toolkit, _, _ = tools.Named(tools.CUDA).Adopt(ctx, w.Machine, programs[0]) // An odd one is still the one in use.
+	} else if nvcc := files.FirstProgram(path, "nvcc"); nvcc != "" && len(f.Activation.Problems) == 0 {
+		f.Toolkit, _, _ = tools.Named(tools.CUDA).Adopt(ctx, w.Machine, nvcc) // An odd one is still the one in use.
 		f.Toolkit.Kind = versions.Found
 	}
 	return f

@@ -25,16 +25,16 @@ func (h Host) ProbeGraphics(ctx context.Context, path []string) Graphics {
 	if !hasDriver || complete {
 		return g
 	}
-	programs := files.Programs(append(path[:len(path):len(path)], h.Path(WSLLibraries)), "nvidia-smi")
-	if len(programs) == 0 {
+	smi := files.FirstProgram(append(path[:len(path):len(path)], h.Path(WSLLibraries)), "nvidia-smi")
+	if smi == "" {
 		g.Unknown = append(g.Unknown, "/proc and /sys do not describe the GPU fully, and there is no nvidia-smi to ask")
 		return g
 	}
 	ctx, cancel := context.WithTimeout(ctx, smiTimeLimit)
 	defer cancel()
-	if err := g.ask(ctx, programs[0], "pci.bus_id,name,driver_version,compute_cap"); err != nil {
+	if err := g.ask(ctx, smi, "pci.bus_id,name,driver_version,compute_cap"); err != nil {
 		g.Unknown = append(g.Unknown, "nvidia-smi "+err.Error())
-		_ = g.ask(ctx, programs[0], "pci.bus_id,name,driver_version") // Old drivers do not know the last field.
+		_ = g.ask(ctx, smi, "pci.bus_id,name,driver_version") // Old drivers do not know the last field.
 	}
 	return g
 }

@@ -2,13 +2,11 @@ package ide
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/tailscale/hujson"
 
 	"cuenv/internal/files"
 	"cuenv/internal/toolkit"
-	"cuenv/versions"
 )
 
 func (p Project) vscode() []file {
@@ -29,8 +27,7 @@ func (p Project) mergeProperties(text string) (string, error) {
 			includes.add(literal("${workspaceFolder}/**"))
 		}
 		includes.keep(p.includeDirs(), func(dir string) bool {
-			return earlier != "" && files.Within(filepath.Join(earlier, "../../include"), dir) ||
-				slices.ContainsFunc(append([]versions.Store{p.Store}, p.Shared...), func(s versions.Store) bool { return files.Within(s.Root, dir) })
+			return earlier != "" && files.Within(filepath.Join(earlier, "../../include"), dir) || p.InAStore(dir)
 		})
 	})
 }

@@ -109,7 +109,7 @@ func (in Installer) describe(ctx context.Context, order Order, tool string, upgr
 		return lockfile.Entry{}, err
 	}
 	content := order.content()
-	i, found, err := in.Machine.Find(want.Spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && want.Accepts(i) })
+	i, found, err := in.Machine.OwnCopy(want)
 	if err != nil {
 		return lockfile.Entry{}, err
 	}

@@ -33,11 +33,11 @@ func BuildHelpers(ctx context.Context, dir string, env shellinit.Environ, say fu
 		if !files.Exists(makefile) {
 			continue
 		}
-		makes := files.Programs(env.List("PATH"), "make")
-		if len(makes) == 0 {
+		program := files.FirstProgram(env.List("PATH"), "make")
+		if program == "" {
 			return fault.WithHint(errors.New("make is not on PATH, so the helper libraries were not built"), "install make, then run it in %s", dir)
 		}
-		cmd := exec.CommandContext(ctx, makes[0], "-f", filepath.Base(makefile))
+		cmd := exec.CommandContext(ctx, program, "-f", filepath.Base(makefile))
 		cmd.Dir, cmd.Env = filepath.Dir(makefile), env.Pairs()
 		switch output, err := cmd.CombinedOutput(); {
 		case err == nil:

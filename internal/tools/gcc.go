@@ -43,12 +43,8 @@ func gccCommand(i versions.Installation, name string) string {
 func discoverCompilers(m *Machine, prefix versions.Version) []versions.Installation {
 	dirs := append(m.Env.List("PATH"), m.Host.Path("/usr/bin"))
 	dirs = append(dirs, files.Glob(m.Host.Root, "opt/rh/*toolset-*/root/usr/bin")...)
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
-		return slices.ContainsFunc(append([]versions.Store{m.Store}, m.Shared...), func(s versions.Store) bool {
-			_, ours := files.Below(s.Root, dir)
-			return ours
-		})
-	})
+	dirs = slices.DeleteFunc(dirs, m.InAStore)
+
 	var found []versions.Installation
 	for _, c := range m.Prober.Find(dirs, prefix) {
 		found = append(found, versions.Installation{Tool: GCC, Version: c.Version, Kind: versions.Found, Path: c.CC})

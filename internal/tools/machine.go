@@ -52,11 +52,19 @@ func (m *Machine) Stored(spec versions.Spec) ([]versions.Installation, error) {
 
 func newestFirst(a, b versions.Installation) int { return b.Version.Compare(a.Version) }
 
+// InAStore reports whether a path lies in the user's own store or a shared one.
+func (m *Machine) InAStore(path string) bool {
+	return slices.ContainsFunc(append([]versions.Store{m.Store}, m.Shared...), func(s versions.Store) bool { return files.Within(s.Root, path) })
+}
+
+// PassesOver reports whether a tool does not exist for this system.
+func (m *Machine) PassesOver(tool string) bool { return m.Host.IsWindows() && Named(tool).LinuxOnly }
+
 // Narrow leaves to the system the tools that do not exist for it.
 func (m *Machine) Narrow(s versions.Selection) versions.Selection {
 	s.Choices = slices.Clone(s.Choices)
 	for n, choice := range s.Choices {
-		if m.Host.IsWindows() && Named(choice.Tool).LinuxOnly {
+		if m.PassesOver(choice.Tool) {
 			s.Choices[n] = versions.Selection{}.Choice(choice.Tool)
 		}
 	}
@@ -66,7 +74,7 @@ func (m *Machine) Narrow(s versions.Selection) versions.Selection {
 // Discovered lists the matching versions that are on the machine without cuenv, newest first.
 func (m *Machine) Discovered(spec versions.Spec) []versions.Installation {
 	discover := Named(spec.Tool).Discover
-	if discover == nil || m.Host.IsWindows() && Named(spec.Tool).LinuxOnly {
+	if discover == nil || m.PassesOver(spec.Tool) {
 		return nil
 	}
 	list := discover(m, spec.Version)

@@ -77,6 +77,11 @@ func (w Want) Accepts(i versions.Installation) bool {
 	return w.Takes(i.Version) && i.ForCUDA == w.ForCUDA && (w.Locked == "" || i.Kind == versions.Installed)
 }
 
+// OwnCopy returns the tree of cuenv's that meets a want, passing over linked and found installations.
+func (m *Machine) OwnCopy(w Want) (versions.Installation, bool, error) {
+	return m.Find(w.Spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && w.Accepts(i) })
+}
+
 // Chosen returns the installation that a selection comes to for a tool.
 func (m *Machine) Chosen(s versions.Selection, tool string) (versions.Installation, bool, error) {
 	w, err := m.Want(s, tool)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,13 +47,7 @@ func (w *Workspace) Uses() (Uses, error) {
 	for _, path := range slices.Concat(global, here, beneath) {
 		uses.Selected[path] = true
 	}
-	if err := errors.Join(failures...); err != nil {
-		return uses, err
-	}
-	if globalErr != nil {
-		return uses, globalErr
-	}
-	return uses, hereErr
+	return uses, cmp.Or(errors.Join(failures...), globalErr, hereErr)
 }
 
 // isGone is false for a project that merely cannot be read just now.

@@ -22,8 +22,8 @@ var micromambaSHA256 = map[string]string{
 
 // program returns the user's micromamba, or else cuenv's own, fetching it if need be.
 func (m micromamba) program(ctx context.Context) (string, error) {
-	if found := files.Programs(m.env.List("PATH"), "micromamba"); len(found) > 0 {
-		return found[0], nil
+	if found := files.FirstProgram(m.env.List("PATH"), "micromamba"); found != "" {
+		return found, nil
 	}
 	own := filepath.Join(m.config.Cache, "micromamba", micromambaRelease, "micromamba")
 	if files.IsProgram(own) {
