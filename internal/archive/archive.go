@@ -91,15 +91,22 @@ func IsWebPage(head []byte) bool {
 }
 
 func walkTar(compressed io.Reader, label string, depth int, visit Visit) error {
-	plain, err := decompress(bufio.NewReaderSize(compressed, bufferSize))
+	buffered := bufio.NewReaderSize(compressed, bufferSize)
+	head, _ := buffered.Peek(sniffSize)
+	unchecked := isPlainTar(head) || bytes.HasPrefix(head, []byte(compressMagic))
+	plain, err := decompress(buffered)
 	if err != nil {
 		return err
 	}
 	defer plain.Close()
-	entries, body := tar.NewReader(plain), bufio.NewReaderSize(nil, bufferSize)
+	watched := &endWatcher{Reader: plain}
+	entries, body := tar.NewReader(watched), bufio.NewReaderSize(nil, bufferSize)
 	for {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
+			if unchecked && watched.ranDry {
+				return io.ErrUnexpectedEOF
+			}
 			_, err = io.Copy(io.Discard, plain) // The compressor's own check comes last.
 			return err
 		}
@@ -122,6 +129,21 @@ func walkTar(compressed io.Reader, label string, depth int, visit Visit) error {
 	}
 }
 
+// endWatcher notices a tar archive that stops between two entries, with no closing block.
+// A plain one, or one packed with Unix compress, has no other check that would.
+type endWatcher struct {
+	io.Reader
+	ranDry bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	if n == 0 && errors.Is(err, io.EOF) {
+		w.ranDry = true
+	}
+	return n, err
+}
+
 func cleanName(header *tar.Header) error {
 	if header.Name = path.Clean(header.Name); !filepath.IsLocal(header.Name) {
 		return fault.WithHint(fmt.Errorf("its entry %q points outside the archive", header.Name), "do not trust this file")
@@ -129,10 +151,12 @@ func cleanName(header *tar.Header) error {
 	return nil
 }
 
+func isPlainTar(head []byte) bool { return len(head) > 262 && string(head[257:262]) == "ustar" }
+
 func decompress(r *bufio.Reader) (io.ReadCloser, error) {
 	peeked, _ := r.Peek(sniffSize)
 	switch head := string(peeked); {
-	case len(head) > 262 && head[257:262] == "ustar":
+	case isPlainTar(peeked):
 		return io.NopCloser(r), nil
 	case strings.HasPrefix(head, "\x1f\x8b"):
 		return gzip.NewReader(r)
@@ -147,8 +171,9 @@ func decompress(r *bufio.Reader) (io.ReadCloser, error) {
 			return nil, err
 		}
 		return plain.IOReadCloser(), nil
-	case strings.HasPrefix(head, "\x1f\x9d"):
-		return nil, fault.WithHint(errors.New("it is packed with Unix compress, which cuenv cannot read"), "unpack it yourself, then run `cuenv link`")
+	case strings.HasPrefix(head, compressMagic):
+		plain, err := newCompressReader(r)
+		return io.NopCloser(plain), err
 	case head == "":
 		return nil, ErrTruncated
 	}

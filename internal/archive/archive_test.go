@@ -2,11 +2,14 @@ package archive
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +59,7 @@ func TestTheRealMakeself(t *testing.T) {
 	makeself, dir := testkit.Program(t, "makeself"), t.TempDir()
 	testkit.Must(t, extract(dir, sample.Tar()))
 	licence := testkit.Write(t, filepath.Join(t.TempDir(), "licence"), "Terms \"apply\"\nskip=3\nfilesizes=1\nThe end\n")
-	for _, flags := range []string{"--gzip --sha256", "--bzip2", "--xz", "--zstd", "--nocomp", "--nocomp --nomd5", "--license " + licence} {
+	for _, flags := range []string{"--gzip --sha256", "--bzip2", "--xz", "--zstd", "--compress", "--nocomp", "--nocomp --nomd5", "--license " + licence} {
 		t.Run(strings.Fields(flags)[0], func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "a.run")
 			testkit.Must(t, exec.Command(makeself, append(strings.Fields(flags), dir, file, "label", "./x")...).Run())
@@ -72,10 +75,12 @@ func TestTheRealMakeself(t *testing.T) {
 
 func TestTheRealDpkg(t *testing.T) {
 	dpkg, dir := testkit.Program(t, "dpkg-deb"), filepath.Join(t.TempDir(), "p")
-	testkit.Must(t, extract(dir, sample.With(pack.Files{"DEBIAN/control": "Package: p\nVersion: 1\nArchitecture: all\n"}).Tar()))
+	testkit.Must(t, extract(dir, sample.With(pack.Files{"DEBIAN/control": "Package: p\nVersion: 1\nArchitecture: all\nDepends: a (= 1),\n b\nDescription: d\n more\n .\n text\n"}).Tar()))
 	for _, compressor := range []string{"gzip", "xz", "zstd", "none"} {
 		testkit.Must(t, exec.Command(dpkg, "-Z"+compressor, "--build", dir).Run())
 		expect(t, testkit.Read(t, dir+".deb"))
+		control, _ := ReadControl(strings.NewReader(testkit.Read(t, dir+".deb")))
+		testkit.Equal(t, control, Control{Package: "p", Version: "1", Architecture: "all", Depends: "a (= 1), b"})
 	}
 }
 
@@ -157,4 +162,61 @@ func FuzzMakeself(f *testing.F) {
 
 func FuzzDeb(f *testing.F) {
 	fuzzWalk(f, sample.Deb(), pack.Files{"var/a.deb": sample.Deb(), "../x": ""}.Deb(), debMagic+strings.Repeat(" ", 35)+"9999999999`\n")
+}
+
+func TestTheRealUnixCompress(t *testing.T) {
+	program := testkit.Program(t, "compress")
+	testkit.Property(t, func(r *rapid.T) {
+		// Stretches of few and of many different bytes make it fill its table, and then clear it.
+		var plain []byte
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0))
+		for _, variety := range rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 20, 256}), 0, 5).Draw(r, "stretches") {
+			for range random.IntN(60000) {
+				plain = append(plain, byte(random.IntN(variety)))
+			}
+		}
+		cmd := exec.Command(program, "-f", "-c", "-b", fmt.Sprint(rapid.IntRange(10, 16).Draw(r, "bits")))
+		cmd.Stdin = bytes.NewReader(plain)
+		packed, err := cmd.Output()
+		testkit.Must(t, err)
+		unpacked, err := decompress(bufio.NewReader(bytes.NewReader(packed)))
+		testkit.Must(t, err)
+		if got, err := io.ReadAll(unpacked); err != nil || !bytes.Equal(got, plain) {
+			r.Fatalf("got %d of %d bytes, %v", len(got), len(plain), err)
+		}
+	})
+}
+
+func TestChecksumsStartWhereAnOldScriptSays(t *testing.T) {
+	payload := sample.TarGz()
+	crc := func(data string) string {
+		cmd := exec.Command(testkit.Program(t, "cksum"))
+		cmd.Stdin = strings.NewReader(data)
+		out, err := cmd.Output()
+		testkit.Must(t, err)
+		return strings.Fields(string(out))[0]
+	}
+	const none = "00000000000000000000000000000000"
+	rest := "label=\"x\"\ntail +$skip $0 | gzip -cd\nsum1=`tail +6 $0 | cksum`\n" + payload
+	restWithN := strings.ReplaceAll(rest[:len(rest)-len(payload)], "tail +", "tail -n +") + payload
+	for name, data := range map[string]string{
+		"1.5": "#! /bin/sh\nskip=9\n# Makeself 1.5.3\nCRCsum=" + crc(rest) + "\nMD5=" + none + "\n" + rest,
+		"1.6": fmt.Sprintf("#! /bin/sh\nskip=9\n# Makeself 1.6.0\nCRCsum=1\nMD5=%x\n", md5.Sum([]byte(restWithN))) + restWithN,
+		"2.0": "#!/bin/sh\n# Makeself 2.0.1\nCRCsum=" + crc(payload) + "\nMD5=" + none + "\nsum1=`tail +7 $1 | cksum`\nexit\n" + payload,
+	} {
+		t.Run(name, func(t *testing.T) {
+			expect(t, data)
+			_, err := read(strings.Replace(data, payload[:8], payload[:4]+"time", 1)) // A part that gzip itself does not check.
+			testkit.Contains(t, fmt.Sprint(err), "wrong checksum")
+		})
+	}
+}
+
+func TestATarArchiveThatStopsBetweenEntriesIsTruncated(t *testing.T) {
+	_, err := read(sample.Tar()[:2*512])
+	testkit.Equal(t, errors.Is(err, ErrTruncated), true)
+}
+
+func FuzzUnixCompress(f *testing.F) {
+	fuzzWalk(f, compressMagic+"\x90a\x02\x0a\x04", compressMagic+"\x09\xff\xff\xff", compressMagic+"\x90\x00\x01\x00\x00")
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"net/textproto"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,10 @@ const (
 
 // walkDeb visits the entries of a package's data.tar.
 func walkDeb(r *bufio.Reader, depth int, visit Visit) error {
+	return walkDebMember(r, "data.tar", depth, visit)
+}
+
+func walkDebMember(r *bufio.Reader, name string, depth int, visit Visit) error {
 	if _, err := r.Discard(len(arMagic)); err != nil {
 		return err
 	}
@@ -30,7 +35,7 @@ func walkDeb(r *bufio.Reader, depth int, visit Visit) error {
 		if err != nil || string(header[58:]) != "`\n" {
 			return fault.WithHint(errors.New("it is a damaged .deb"), againHint)
 		}
-		if strings.HasPrefix(string(header[:16]), "data.tar") {
+		if strings.HasPrefix(string(header[:16]), name) {
 			member := &io.LimitedReader{R: r, N: int64(size)}
 			if err := walkTar(member, "", depth, visit); err != nil || member.N == 0 {
 				return err
@@ -41,6 +46,29 @@ func walkDeb(r *bufio.Reader, depth int, visit Visit) error {
 			return unexpected(err)
 		}
 	}
+}
+
+// Control is what a Debian package says of itself.
+type Control struct{ Package, Version, Source, Architecture, Depends string }
+
+const maxControl = 1 << 20
+
+// ReadControl returns the description of the package in r. It reports false for anything else.
+func ReadControl(r io.Reader) (c Control, ok bool) {
+	buffered := bufio.NewReader(r)
+	if head, _ := buffered.Peek(len(debMagic)); string(head) != debMagic {
+		return c, false
+	}
+	err := walkDebMember(buffered, "control.tar", 1, func(e Entry) error {
+		if e.Name != "control" {
+			return nil
+		}
+		// Its fields are written as those of a mail are.
+		fields, err := textproto.NewReader(bufio.NewReader(io.MultiReader(io.LimitReader(e, maxControl), strings.NewReader("\n\n")))).ReadMIMEHeader()
+		c = Control{fields.Get("Package"), fields.Get("Version"), fields.Get("Source"), fields.Get("Architecture"), fields.Get("Depends")}
+		return err
+	})
+	return c, err == nil && c.Package != ""
 }
 
 func unexpected(err error) error {

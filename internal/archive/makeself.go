@@ -10,14 +10,19 @@ import (
 	"hash"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 )
 
-const maxHeaderLines = 20000
+const (
+	maxHeaderLines = 20000
+	maxHeaderSize  = 4 << 20
+)
 
 var errHeader = fault.WithHint(errors.New("its makeself header is damaged"), "download it again; an editor or a text-mode transfer can do this")
 
@@ -31,27 +36,38 @@ type makeselfHeader struct {
 	lines                 int
 	label                 string
 	sizes, sha, md5s, crc []string
+	// sumFrom is the line at which the checksums start. In 1.x that is inside the script, whose rest is in summed.
+	sumFrom int
+	summed  []byte
 }
 
+// checksumCommand matches a script summing itself from a line on.
+var checksumCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\btail (?:-n ?)?\+(\d+) .*\bcksum\b`) })
+
 // readMakeselfHeader leaves r at the first payload. The script states its own
-// length in lines: as skip=K (the payload's line) in 1.x, in a `head -n N` command
-// up to 2.4.0, and as skip="N" since.
+// length in lines: as skip=K (the payload's line) in 1.x, as `tail +K` in 2.0, in a
+// `head -n N` command up to 2.4.0, and as skip="N" since.
 func readMakeselfHeader(r *bufio.Reader) (h makeselfHeader, err error) {
 	inLicence := false
+	var script []byte
 	for n := 1; h.lines == 0 || n <= h.lines; n++ {
 		raw, err := r.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) || n > maxHeaderLines {
+		if errors.Is(err, bufio.ErrBufferFull) || n > maxHeaderLines || len(script) > maxHeaderSize {
 			return h, errHeader
 		}
 		if err != nil {
 			return h, unexpected(err)
 		}
+		script = append(script, raw...)
 		line := strings.TrimSpace(string(raw))
 		if rest, opens := strings.CutPrefix(line, `licensetxt="`); opens || inLicence {
 			inLicence = !strings.HasSuffix(rest, `"`) || strings.HasSuffix(rest, `\"`)
 			continue
 		}
 		h.note(line)
+	}
+	if lines := bytes.SplitAfterN(script, []byte("\n"), h.sumFrom); h.sumFrom > 0 && len(lines) == h.sumFrom {
+		h.summed = lines[h.sumFrom-1]
 	}
 	return h, nil
 }
@@ -82,6 +98,18 @@ func (h *makeselfHeader) note(line string) {
 	case name == "offset" && h.lines == 0:
 		_, command, _ := strings.Cut(value, "head -")
 		_, _ = fmt.Sscan(strings.TrimPrefix(command, "n"), &h.lines) // Not every such line has a number.
+	case strings.Contains(line, "tail ") && h.sizes == nil && h.sumFrom == 0:
+		h.noteTail(line)
+	}
+}
+
+func (h *makeselfHeader) noteTail(line string) {
+	match := checksumCommand().FindStringSubmatch(line)
+	if match == nil {
+		return
+	}
+	if h.sumFrom, _ = strconv.Atoi(match[1]); h.lines == 0 && h.sumFrom > 0 { // 2.0 sums the payload alone.
+		h.lines = h.sumFrom - 1
 	}
 }
 
@@ -113,7 +141,7 @@ func walkMakeself(r *bufio.Reader, depth int, visit Visit) error {
 	if err != nil {
 		return err
 	}
-	if len(h.sizes) == 0 { // 1.x has one payload, to the end of the file.
+	if len(h.sizes) == 0 { // Before 2.1 there is one payload, to the end of the file.
 		return h.walkPayload(r, 0, math.MaxInt64, depth, visit)
 	}
 	for i, text := range h.sizes {
@@ -130,6 +158,7 @@ func walkMakeself(r *bufio.Reader, depth int, visit Visit) error {
 
 func (h makeselfHeader) walkPayload(r io.Reader, index int, size int64, depth int, visit Visit) error {
 	sum, matches := h.check(index)
+	_, _ = sum.Write(h.summed) // Hashes do not fail.
 	limited := &io.LimitedReader{R: r, N: size}
 	payload := io.TeeReader(limited, sum)
 	err := walkTar(payload, h.label, depth, visit)
