@@ -37,9 +37,9 @@ type contentFlags struct {
 }
 
 func (f *contentFlags) addTo(c *cobra.Command) {
-	c.Flags().StringVar(&f.profile, "profile", "", "how much of the toolkit: minimal, default or full")
+	c.Flags().StringVar(&f.profile, "profile", "", "how much of the toolkit: minimal, default or full, or runtime for the libraries alone")
 	c.Flags().StringSliceVar(&f.with, "with", nil, "components on top of the profile, such as cublas,nvrtc")
-	completeFlag(c, "profile", []string{"minimal", "default", "full"})
+	completeFlag(c, "profile", []string{"minimal", "default", "full", "runtime"})
 	completeFlag(c, "with", toolkit.ComponentNames())
 }
 

@@ -73,7 +73,7 @@ func (a *app) gatherBundle(ctx context.Context, noGCC bool) ([]versions.Installa
 		return nil, err
 	}
 	trees, err := a.ownCopies(ctx, here)
-	if err != nil || noGCC || trees[0].Tool != tools.CUDA || here.Choice(tools.GCC).Origin != versions.FromSystem || a.Host.IsWindows() {
+	if err != nil || noGCC || !tools.WantsCompiler(here) || here.Choice(tools.GCC).Origin != versions.FromSystem || a.Host.IsWindows() {
 		return trees, err
 	}
 	gcc, err := a.PortableGCC(here, trees[0])

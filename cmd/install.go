@@ -24,16 +24,19 @@ selected here. A SPEC gets cuenv's own copy even if the machine has that version
 
 Profiles: minimal is the compiler and the runtime; default adds the maths
 libraries, NVRTC and the binary tools; full adds debuggers and profilers.
+runtime is only the libraries, for running old programs and wheels.
 
-A FILE is read as an archive and never run: a bundle, a CUDA runfile or
-local-repository .deb, cudatools, the GPU Computing SDK, AMD's APP SDK,
-or a tar archive of a gcc.`,
+A FILE is read as an archive and never run: a bundle, a CUDA runfile or patch,
+NVIDIA's local-repository .deb, Debian's or Ubuntu's toolkit packages, a cuDNN
+archive, cudatools, the GPU Computing SDK, AMD's APP SDK, a tar archive of a
+gcc, or on Windows NVIDIA's local .exe or .msi.`,
 		Example: `  cuenv install                      after cloning a project
   cuenv install --locked             in CI
   cuenv install 12.4 13.0 gcc@11
   cuenv install 12.4 --profile minimal
   cuenv install --with cublas,nvrtc  add to the toolkit in use
-  cuenv install ./cuda_5.5.22_linux_64.run`,
+  cuenv install ./cuda_5.5.22_linux_64.run
+  cuenv install ./*.deb              a distribution's packages, all at once`,
 		ValidArgsFunction: orFiles(a.completeSpecs(true)),
 		RunE:              a.run(func(ctx context.Context, args []string) error { return a.install(ctx, args, content, locked) }),
 	}

@@ -26,10 +26,11 @@ func (a *app) samplesCommand() *cobra.Command {
 	var list bool
 	c := &cobra.Command{
 		Use:   "samples [NAME] [DIR]",
-		Short: "Copy out NVIDIA's samples for the selected toolkit, ready to build",
+		Short: "Copy out the samples of the selected toolkit or SDK, ready to build",
 		Long: `Copy out NVIDIA's samples for the selected toolkit, installing them first if
-need be. With no NAME, or the name "all", every sample is copied. DIR must be
-new or empty; by default it is ./NAME, or ./cuda-samples.`,
+need be, or those of a selected amd-app-sdk. With no NAME, or the name "all",
+every sample is copied. DIR must be new or empty; by default it is ./NAME, or
+./cuda-samples.`,
 		Example: `  cuenv samples --list
   cuenv samples deviceQuery
   cuenv samples all ~/src/samples`,
@@ -59,47 +60,58 @@ func (a *app) samples(ctx context.Context, args []string, listOnly bool) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	activation, sdk, err := a.ensureSamples(ctx)
+	_, activation, err := a.enter(nil)
 	if err != nil {
 		return err
 	}
-	all, err := samples.List(sdk)
-	if err != nil || listOnly {
-		for _, sample := range all {
-			fmt.Fprintln(a.stdout, filepath.Base(sample))
+	sdks, err := a.sampleCollections(ctx, activation)
+	if err != nil {
+		return err
+	}
+	if listOnly {
+		names, err := samples.Names(sdks)
+		for _, name := range names {
+			fmt.Fprintln(a.stdout, name)
 		}
 		return err
 	}
-	chosen, leaveOut := ".", []string(nil)
-	if name != "" {
-		if chosen, err = samples.Find(all, name); err != nil {
-			return err
-		}
-		leaveOut = slices.DeleteFunc(all, func(sample string) bool { return sample == chosen })
-	}
-	if err := a.copySamples(ctx, activation, sdk, dir, leaveOut); err != nil {
+	choice, err := samples.Choose(sdks, name)
+	if err != nil {
 		return err
 	}
-	build := "cmake -B build && make -C build"
-	if samples.UsesMake(filepath.Join(dir, chosen)) {
-		build = "make"
+	if err := a.copySamples(ctx, activation, choice, dir); err != nil {
+		return err
 	}
-	a.ui.Say("ready: cd %s && %s", shquote.Quote(filepath.Join(dir, chosen)), build)
+	where := filepath.Join(dir, choice.Dir)
+	a.ui.Say("ready: cd %s && %s", shquote.Quote(where), samples.BuildCommand(where, a.hooked()))
 	return nil
 }
 
-// ensureSamples returns what is active here, and the SDK that is selected or else matches the toolkit.
-func (a *app) ensureSamples(ctx context.Context) (*tools.Activation, string, error) {
-	_, activation, err := a.enter(nil)
-	if err != nil {
-		return nil, "", err
+// sampleCollections returns NVIDIA's samples for the selected toolkit, and then those that other selected tools bring.
+func (a *app) sampleCollections(ctx context.Context, activation *tools.Activation) (sdks []string, err error) {
+	for _, active := range activation.Active {
+		if inside := tools.Named(active.Tool).SamplesDir; inside != "" {
+			sdks = append(sdks, filepath.Join(active.Path, inside))
+		}
 	}
 	cuda, selected := activation.Using(tools.CUDA)
-	if !selected {
-		return nil, "", fault.WithHint(errors.New("samples are made for one toolkit, and none is selected here"), "run `cuenv use VERSION` first")
+	if !selected && len(sdks) == 0 {
+		return nil, fault.WithHint(errors.New("samples are made for one toolkit, and none is selected here"), "run `cuenv use VERSION` first")
+	} else if !selected {
+		return sdks, nil
 	}
+	own, err := a.ensureSamples(ctx, activation, cuda.Installation)
+	if err != nil && len(sdks) > 0 && ctx.Err() == nil {
+		a.ui.Warn(err)
+		return sdks, nil
+	}
+	return append([]string{own}, sdks...), err
+}
+
+// ensureSamples returns the cuda-sdk that is selected, or else matches the toolkit.
+func (a *app) ensureSamples(ctx context.Context, activation *tools.Activation, cuda versions.Installation) (string, error) {
 	if sdk, selected := activation.Using(tools.CUDASDK); selected {
-		return activation, sdk.Path, nil
+		return sdk.Path, nil
 	}
 	spec := versions.Spec{Tool: tools.CUDASDK, Version: cuda.Version.Truncate(2)}
 	if slices.ContainsFunc(installer.Catalogue(), func(l installer.Listed) bool { return l.Version == cuda.Version }) {
@@ -108,17 +120,17 @@ func (a *app) ensureSamples(ctx context.Context) (*tools.Activation, string, err
 		}
 	}
 	if _, err := a.ensure(ctx, install.Order{Selection: versions.Selection{}.With(spec)}); err != nil {
-		return nil, "", err
+		return "", err
 	}
 	sdk, err := a.Require(versions.Selection{}.With(spec), spec.Tool)
-	return activation, sdk.Path, err
+	return sdk.Path, err
 }
 
 // copySamples makes the copy a project of its own. A picked gcc is pinned there, because the makefiles call g++ themselves.
-func (a *app) copySamples(ctx context.Context, activation *tools.Activation, sdk, dir string, leaveOut []string) error {
+func (a *app) copySamples(ctx context.Context, activation *tools.Activation, choice samples.Choice, dir string) error {
 	var specs []versions.Spec
 	for _, active := range activation.Active {
-		if active.Tool == tools.CUDA || active.Tool == tools.GCC {
+		if active.Tool == tools.CUDA || active.Tool == tools.GCC || tools.Named(active.Tool).OpenCL {
 			specs = append(specs, versions.Spec{Tool: active.Tool, Version: active.Version})
 		}
 	}
@@ -129,11 +141,15 @@ func (a *app) copySamples(ctx context.Context, activation *tools.Activation, sdk
 	if strings.ContainsAny(env["CUDA_HOME"], " \t") {
 		a.ui.Warn(fault.WithHint(errors.New("the toolkit's path has a space, which NVIDIA's makefiles do not quote"), "set CUENV_ROOT to a path without one"))
 	}
-	if err := samples.Copy(sdk, dir, leaveOut, env["CUDA_HOME"]); err != nil {
+	defaults := samples.Defaults{Toolkit: env["CUDA_HOME"]}
+	if _, paired := activation.Using(tools.GCC); paired {
+		defaults.Compilers = filepath.Dir(env["CXX"])
+	}
+	if err := choice.Copy(dir, defaults); err != nil {
 		return err
 	}
 	if _, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, versions.Options{}); err != nil {
 		return err
 	}
-	return samples.BuildHelpers(ctx, dir, env, a.ui.Say)
+	return samples.BuildHelpers(ctx, dir, choice.Dir, env, a.ui.Say)
 }

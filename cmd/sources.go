@@ -9,6 +9,7 @@ import (
 
 	"cuenv/internal/bundle"
 	"cuenv/internal/download"
+	"cuenv/internal/explain"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
@@ -16,6 +17,7 @@ import (
 	"cuenv/internal/source"
 	"cuenv/internal/source/conda"
 	"cuenv/internal/source/github"
+	"cuenv/internal/source/imported"
 	"cuenv/internal/source/oldgcc"
 	"cuenv/internal/source/redist"
 	"cuenv/internal/source/runfile"
@@ -63,12 +65,13 @@ func (a *app) newInstaller(m *tools.Machine) (install.Installer, error) {
 	}
 	return install.Installer{
 		Machine: m, UI: a.ui, Accept: a.acceptTerms,
-		Import: func(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
-			if bundle.Is(path) {
-				return bundle.Importer{Platform: m.Host.Platform(), UI: a.ui}.Import(ctx, path, dir)
-			}
-			return runfile.Importer{Host: m.Host, UI: a.ui, GCC: oldGCC}.Import(ctx, path, dir)
+		Diagnose: func(ctx context.Context, output string, activation *tools.Activation) string {
+			return explain.GatherFor(ctx, a.Workspace, activation).Advice(output)
 		},
+		Import: imported.Files{
+			Bundles:    bundle.Importer{Platform: m.Host.Platform(), UI: a.ui},
+			Installers: runfile.Importer{Host: m.Host, UI: a.ui, GCC: oldGCC},
+		}.Import,
 		Sources: func(tool string) []source.Source {
 			if tool == tools.CUDA || tool == tools.CuDNN {
 				return forCUDA

@@ -23,6 +23,8 @@ const (
 	maxEntries = 1_000_000
 )
 
+var errTooLarge = fault.WithHint(fmt.Errorf("it unpacks to more than the limit of %d GiB or %d entries", maxBytes>>30, maxEntries), "no toolkit is that large; check where the file came from")
+
 // Target is a directory that entries are written into, and never out of.
 // Several archives may be unpacked into it at once.
 type Target struct {
@@ -53,7 +55,7 @@ type Place func(name string) string
 // Owners and special bits are dropped, and so are devices and pipes.
 func (t *Target) Put(e Entry, place Place) error {
 	if t.entries.Add(1) > maxEntries || e.Header.Size > maxBytes || t.bytes.Add(e.Header.Size) > maxBytes {
-		return fault.WithHint(fmt.Errorf("it unpacks to more than the limit of %d GiB or %d entries", maxBytes>>30, maxEntries), "no toolkit is that large; check where the file came from")
+		return errTooLarge
 	}
 	name := place(e.Name)
 	if name == "" || name == "." {
@@ -136,6 +138,22 @@ func Move(from, to string) error {
 		return err
 	}
 	return Unpack(to, func(*Target) error { return nil })
+}
+
+// Overlay moves the files of top into dir, in place of those of the same name. A directory
+// of one may be a link in the other, as lib64 is: then dir keeps its shape.
+func Overlay(dir, top string) error {
+	return Unpack(dir, func(t *Target) error {
+		return fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
+			if info, statErr := t.root.Stat(name); err != nil || statErr == nil && info.IsDir() {
+				return err
+			}
+			if entry.IsDir() {
+				return errors.Join(t.root.RemoveAll(name), t.root.Mkdir(name, 0o777))
+			}
+			return os.Rename(filepath.Join(top, name), filepath.Join(dir, name))
+		})
+	})
 }
 
 // BelowTop is the Place that drops an archive's one top directory.

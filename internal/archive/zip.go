@@ -4,7 +4,9 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,23 +23,19 @@ func (t *Target) Extract(r io.Reader, place Place) error {
 	if head, _ := buffered.Peek(len(zipMagic)); string(head) != zipMagic {
 		return Walk(buffered, put)
 	}
-	name := rand.Text() + ".zip"
-	whole, err := t.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	whole := filepath.Join(t.root.Name(), rand.Text()+".zip")
+	defer os.Remove(whole)
+	if err := Spool(whole, buffered); err != nil {
 		return err
 	}
-	defer os.Remove(filepath.Join(t.root.Name(), name))
-	defer whole.Close()
-	size, err := io.Copy(whole, buffered)
-	if err != nil {
-		return err
-	}
-	return walkZip(whole, size, put)
+	return Zip.Walk(context.Background(), whole, "", put)
 }
 
 func walkZip(r io.ReaderAt, size int64, visit Visit) error {
 	members, err := zip.NewReader(r, size)
-	if err != nil {
+	if errors.Is(err, zip.ErrFormat) { // Its list of entries, which comes last, is not there.
+		return ErrTruncated
+	} else if err != nil {
 		return err
 	}
 	body := bufio.NewReaderSize(nil, bufferSize)

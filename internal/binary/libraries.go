@@ -4,10 +4,12 @@ import (
 	"debug/elf"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
 	"cuenv/internal/files"
+	"cuenv/internal/host"
 )
 
 // Library is a shared library that a file needs. Its Path is empty if the loader would not find it.
@@ -17,8 +19,37 @@ type Library struct{ Name, Path, Through string }
 type Loader struct{ LibraryPath, SystemDirs []string }
 
 // CUDALibraries lists those of NVIDIA's libraries that the file needs, itself or through others.
-func (l Loader) CUDALibraries(path string) (found []Library) {
+func (l Loader) CUDALibraries(path string) []Library {
 	nvidia := regexp.MustCompile(`^lib(cu(da|blas|fft|rand|solver|sparse|dnn|file|pti|tensor)|npp|nccl|nv(rtc|Jit|jpeg|fatbin|Tools|vm|idia|shmem)|OpenCL)`)
+	return slices.DeleteFunc(l.needs(path), func(library Library) bool { return !nvidia.MatchString(library.Name) })
+}
+
+// Locate returns the library that a program would get by opening name, which may be a path, or "".
+func (l Loader) Locate(name string) string {
+	candidates := []string{name}
+	if filepath.Base(name) == name {
+		candidates = nil
+		for _, dir := range slices.Concat(l.LibraryPath, l.SystemDirs) {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	}
+	if at := slices.IndexFunc(candidates, func(path string) bool { return host.ProgramCPU(path) == runtime.GOARCH }); at >= 0 {
+		return candidates[at]
+	}
+	return ""
+}
+
+// Missing names the libraries that the file needs, itself or through others, and that the loader would not find.
+func (l Loader) Missing(path string) (names []string) {
+	for _, library := range l.needs(path) {
+		if library.Path == "" {
+			names = append(names, library.Name)
+		}
+	}
+	return names
+}
+
+func (l Loader) needs(path string) (found []Library) {
 	type pending struct {
 		path      string
 		inherited []string // An RPATH, unlike a RUNPATH, also serves what its file loads.
@@ -33,9 +64,7 @@ func (l Loader) CUDALibraries(path string) (found []Library) {
 			}
 			seen[name] = true
 			library := l.find(name, d, inherited)
-			if nvidia.MatchString(name) {
-				found = append(found, library)
-			}
+			found = append(found, library)
 			if library.Path != "" {
 				queue = append(queue, pending{library.Path, inherited})
 			}

@@ -47,13 +47,14 @@ type Importer struct {
 	UI       *ui.UI
 }
 
-// Import implements source.Importer.
+// Import unpacks a bundle into the new directory dir.
 func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
+	im.UI.Say("unpacking %s (%s) ...", filepath.Base(path), ui.Size(files.Size(path)))
 	bar := im.UI.Bar(filepath.Base(path), files.Size(path))
 	defer bar.Close()
 	var m manifest

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 
 	"cuenv/versions"
@@ -71,6 +72,16 @@ func ReleaseOf(cuda versions.Version) (Release, bool) {
 		}
 	}
 	return Release{}, false
+}
+
+// ReleasesFor returns the first and the last series that support a compute capability. Both may be "".
+func ReleasesFor(capability versions.Version) (first, last versions.Version) {
+	for _, r := range releases {
+		if r.OldestGPU.Compare(capability) <= 0 && capability.Compare(r.NewestGPU) <= 0 {
+			first, last = cmp.Or(first, r.Series), r.Series
+		}
+	}
+	return first, last
 }
 
 // Driver returns the oldest driver that runs all of the release.

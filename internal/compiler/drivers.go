@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,24 +18,12 @@ type Mode string
 const (
 	// Host sees the system's headers and libraries, like the distribution's gcc.
 	Host Mode = "host"
-	// Sealed sees only the old glibc that came with it.
+	// Sealed sees the old glibc that came with it, and of the system only the graphics and GPU libraries.
 	Sealed Mode = "sealed"
 )
 
 // Bin returns the directory of plainly named programs in the installed gcc at home.
 func (m Mode) Bin(home string) string { return filepath.Join(home, string(m), "bin") }
-
-// Layout says where a source put the parts of a gcc, relative to its tree.
-type Layout struct {
-	ProgramPrefix string // what stands before "gcc" in the real program's path
-	Sysroot       string
-	Libraries     string // holds libstdc++ and its kind, perhaps among others
-	// Binutils is set for a gcc that was built for another system, with no thought of a sysroot.
-	// It holds the assembler and linker to use. Such a gcc is old, and its programs get
-	// no rpath: the system's libstdc++ is newer, and other libraries need that one.
-	Binutils  string
-	Multiarch string // this CPU's directory name on Debian, such as x86_64-linux-gnu
-}
 
 // A driver finds its tree from its own path, so the tree can move. Link options
 // are in a specs file, because on the command line they would make `gcc -v` link.
@@ -45,14 +34,20 @@ case $self in */*) ;; *) self=./$self ;; esac
 _CUENV_GCC_TREE=${self%%/*}/../..
 case $self in /*/%[1]s/bin/%[2]s) _CUENV_GCC_TREE=${self%%/*/*/*} ;; /*) ;; *) _CUENV_GCC_TREE=$PWD/$_CUENV_GCC_TREE ;; esac
 export _CUENV_GCC_TREE
-exec "$_CUENV_GCC_TREE/%[3]s" -specs="$_CUENV_GCC_TREE/%[1]s/specs" %[4]s "$@"
+%[5]sexec "$_CUENV_GCC_TREE/%[3]s" -specs="$_CUENV_GCC_TREE/%[1]s/specs" %[4]s "$@"
 `
+
+//go:embed sealed.sh
+var sealedPrelude string
 
 // runtimeDir holds links to gcc's own libraries and no others, for the rpath.
 const runtimeDir = "runtime"
 
 // inTree names a path of the tree in a specs file. Through getenv it stays one word, spaces and all.
-func inTree(path string) string { return "%:getenv(_CUENV_GCC_TREE /" + path + ")" }
+// It has to begin a word: gcc 4.4 to 4.6 glue any text before it onto the variable's name.
+func inTree(path string) string { return " %:getenv(_CUENV_GCC_TREE /" + path + ")" }
+
+func inScript(path string) string { return `"$_CUENV_GCC_TREE/` + path + `"` }
 
 var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "*san"}
 
@@ -62,49 +57,85 @@ func StartfileSpec(multiarch string) string {
 	return "*startfile_prefix_spec:\n" + strings.Join(host.StandardLibraryDirs(multiarch), " ") + "\n\n"
 }
 
-// WriteDrivers gives the gcc at home its plain names, once for each Mode.
-func WriteDrivers(home string, layout Layout) error {
-	hostFlags := "--sysroot=/ -idirafter /usr/include/" + layout.Multiarch
-	sealedFlags := "--sysroot=" + inScript(layout.Sysroot)
-	link := "*link_libgcc:\n%D -L " + inTree(layout.Libraries)
-	// Where the linker finds the libraries that other libraries need.
-	hostLink := " -rpath-link " + strings.Join(host.StandardLibraryDirs(layout.Multiarch), ":")
-	sealedLink := ""
-	if layout.Binutils == "" {
-		if err := linkRuntime(home, layout.Libraries); err != nil {
-			return err
-		}
-		link += " -rpath-link " + inTree(runtimeDir) + " %{!static:%{!static-pie:%{!r:-rpath " + inTree(runtimeDir) + "}}}"
-	} else {
-		binutils := " -B" + inScript(layout.Binutils+"/")
-		hostFlags += binutils + " -B/usr/lib/" + layout.Multiarch + "/ -B/usr/lib64/"
-		sealedFlags += binutils + " -B" + inScript(layout.Sysroot+"/usr/lib64/") + " -B" + inScript(layout.Sysroot+"/lib64/")
-		sealedLink = " --sysroot=" + inTree(layout.Sysroot)
-	}
-	if err := Host.write(home, layout, hostFlags, link+hostLink+"\n\n"); err != nil {
-		return err
-	}
-	return Sealed.write(home, layout, sealedFlags, link+sealedLink+"\n\n")
+// driver is what the programs of one mode add to a command.
+type driver struct {
+	mode Mode
+	// prelude is a part of the script that may change the arguments.
+	prelude string
+	flags   string
+	link    string
 }
 
-func inScript(path string) string { return `"$_CUENV_GCC_TREE/` + path + `"` }
+// otherGlibc lets a shared library need symbols that the glibc being linked against lacks. The
+// system's libraries do, and so may an old gcc's own libstdc++. At run time the system's glibc has them.
+const otherGlibc = " --allow-shlib-undefined"
 
-func (m Mode) write(home string, layout Layout, flags, specs string) error {
+// common is the start of both drivers. linkerDir, if set, holds an ld to take in place of the tree's own.
+func (l layout) common(mode Mode, linkerDir string) driver {
+	d := driver{mode: mode, link: "%D -L" + inTree(l.libraries)}
+	if linkerDir != "" {
+		d.flags = " -B" + inScript(linkerDir+"/")
+	}
+	if l.plain {
+		d.flags += " -B" + inScript(l.binutils+"/")
+	} else {
+		d.link += " -rpath-link" + inTree(runtimeDir) + " %{!static:%{!static-pie:%{!r:-rpath" + inTree(runtimeDir) + "}}}"
+	}
+	return d
+}
+
+func (l layout) hostDriver(multiarch, linkerDir string) driver {
+	d := l.common(Host, linkerDir)
+	d.flags += " --sysroot=/ -idirafter /usr/include/" + multiarch
+	// Where the linker finds the libraries that other libraries need.
+	d.link += " -rpath-link " + strings.Join(host.StandardLibraryDirs(multiarch), ":")
+	if l.plain {
+		d.flags += " -B/usr/lib/" + multiarch + "/ -B/usr/lib64/"
+		d.link += otherGlibc
+	}
+	return d
+}
+
+func (l layout) sealedDriver(view systemView, linkerDir string) driver {
+	d := l.common(Sealed, linkerDir)
+	d.prelude = sealedPrelude
+	d.flags += " --sysroot=" + inScript(l.sysroot)
+	for _, dir := range []string{"/usr/lib64/", "/lib64/"} {
+		// Before the caller's own -L, which may name a directory that holds the system's libc.
+		d.flags += " -L" + inScript(l.sysroot+dir)
+		if l.plain {
+			d.flags += " -B" + inScript(l.sysroot+dir)
+		}
+	}
+	for _, dir := range view.headerDirs {
+		d.flags += " -idirafter " + inScript(dir)
+	}
+	for _, dir := range view.libraryDirs {
+		d.link += " -L" + inTree(dir)
+	}
+	if d.link += otherGlibc; l.plain { // It was built with no sysroot, so it does not pass one to the linker.
+		d.link += " --sysroot=%R"
+	}
+	return d
+}
+
+func (d driver) write(home string, l layout) error {
+	bin := d.mode.Bin(home)
 	for name, program := range map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"} {
-		script := fmt.Sprintf(driverScript, m, name, layout.ProgramPrefix+program, flags)
-		if err := files.Replace(filepath.Join(m.Bin(home), name), []byte(script), 0o777); err != nil {
+		script := fmt.Sprintf(driverScript, d.mode, name, l.programPrefix+program, strings.TrimSpace(d.flags), d.prelude)
+		if err := files.Replace(filepath.Join(bin, name), []byte(script), 0o777); err != nil {
 			return err
 		}
 	}
 	// These read gcc's own formats, so they have to be of its version.
 	for _, name := range []string{"gcov", "gcc-ar", "gcc-nm", "gcc-ranlib"} {
-		if target := layout.ProgramPrefix + name; files.Exists(filepath.Join(home, target)) {
-			if err := os.Symlink(filepath.Join("../..", target), filepath.Join(m.Bin(home), name)); err != nil {
+		if target := l.programPrefix + name; files.Exists(filepath.Join(home, target)) {
+			if err := files.LinkIfAbsent(filepath.Join("../..", target), filepath.Join(bin, name)); err != nil {
 				return err
 			}
 		}
 	}
-	return files.Replace(filepath.Join(home, string(m), "specs"), []byte(specs), 0o666)
+	return files.Replace(filepath.Join(home, string(d.mode), "specs"), []byte("*link_libgcc:\n"+d.link+"\n\n"), 0o666)
 }
 
 func linkRuntime(home, libraries string) error {
@@ -114,7 +145,7 @@ func linkRuntime(home, libraries string) error {
 	for _, name := range runtimeLibraries {
 		for _, library := range files.Glob(filepath.Join(home, libraries), "lib"+name+".so.*") {
 			base := filepath.Base(library)
-			if err := os.Symlink(filepath.Join("..", libraries, base), filepath.Join(home, runtimeDir, base)); err != nil {
+			if err := files.LinkIfAbsent(filepath.Join("..", libraries, base), filepath.Join(home, runtimeDir, base)); err != nil {
 				return err
 			}
 		}

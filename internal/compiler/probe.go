@@ -75,7 +75,8 @@ func (p Prober) version(program string) (versions.Version, error) {
 	cached := filepath.Join(p.Cache, "gcc-versions-1", fmt.Sprintf("%x", id.Sum64()))
 	answer, err := os.ReadFile(cached)
 	if err != nil {
-		if answer, err = askVersion(program); err != nil {
+		// gcc answers the first of these that it knows; before gcc 7 that is the second.
+		if answer, err = ask(program, "-dumpfullversion", "-dumpversion"); err != nil {
 			record.Doubt() // It may run next time.
 			return "", fmt.Errorf("%s does not run: %w", program, err)
 		}
@@ -88,11 +89,10 @@ func (p Prober) version(program string) (versions.Version, error) {
 	return version, nil
 }
 
-func askVersion(program string) ([]byte, error) {
+func ask(program string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeLimit)
 	defer cancel()
-	// gcc answers the first of these that it knows; before gcc 7 that is the second.
-	cmd := exec.CommandContext(ctx, program, "-dumpfullversion", "-dumpversion")
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.WaitDelay = time.Second
 	return cmd.Output()
 }

@@ -73,8 +73,13 @@ func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	for _, check := range checks {
 		check()
 	}
-	if o.Compile && facts.Toolkit.Version != "" && v.HasHostCompiler() {
-		v.checkKernel(ctx)
+	if v.Activation.Selection.Profile == versions.ProfileRuntime && facts.Toolkit.Kind == versions.Installed {
+		v.checkRuntime()
+	} else if o.Compile && facts.Toolkit.Version != "" && v.HasHostCompiler() {
+		v.inScratch(func(dir string) { v.checkKernel(ctx, dir) })
+	}
+	if v.Activation.UsesOpenCL() {
+		v.checkOpenCL(ctx, o.Compile)
 	}
 	r := Report{Distribution: facts.Distribution.Name, Glibc: facts.Host.Glibc(), Graphics: facts.Fit.Graphics, DriverCUDA: facts.DriverCUDA(), Findings: v.findings}
 	if facts.Toolkit.Version != "" {
@@ -94,7 +99,7 @@ func (v *visit) checkSelection() {
 		}
 		v.add("selection", level, fault.Hint(notice), "%v", notice)
 	}
-	if v.Toolkit.Version == "" && len(v.Activation.Problems) == 0 {
+	if v.Toolkit.Version == "" && len(v.Activation.Problems) == 0 && !v.Activation.UsesOpenCL() {
 		v.add("selection", Warning, "run `cuenv use "+string(cmp.Or(v.Fit.Suggested(), versions.Latest))+"`", "no toolkit is selected here, and there is no nvcc on PATH")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"cuenv/internal/files"
 	"cuenv/internal/fit"
 	"cuenv/internal/host"
+	"cuenv/versions"
 )
 
 const blacklistNouveau = `ask an administrator to install NVIDIA's driver, put these lines in
@@ -78,7 +79,7 @@ func (v *visit) checkGraphics() {
 		}
 		v.add("graphics", Note, fix, "the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
 	}
-	if v.Toolkit.Version != "" && v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
+	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime && v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
 		v.add("graphics", Note, "link on a machine that has the driver", "-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
 	}
 	gl := v.Host.Library("libGL.so.1")

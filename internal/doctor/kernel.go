@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"cuenv/internal/explain"
 	"cuenv/internal/fit"
@@ -16,13 +14,11 @@ import (
 	"cuenv/internal/workspace"
 )
 
-//go:embed probe.cu
+//go:embed probes/kernel.cu
 var probeSource string
 
-const runTimeLimit = time.Minute
-
-// checkKernel really builds a kernel, and runs it if there is a GPU that could.
-func (v *visit) checkKernel(ctx context.Context) {
+// inScratch runs a check that compiles in a directory of its own.
+func (v *visit) inScratch(check func(dir string)) {
 	dir, err := scratch.New(filepath.Join(v.Config.Cache, "scratch"))
 	if err != nil { // The home may be read-only.
 		if dir, err = scratch.Spare(); err == nil {
@@ -34,7 +30,12 @@ func (v *visit) checkKernel(ctx context.Context) {
 		return
 	}
 	defer scratch.Remove(dir)
-	trial := &tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
+	check(dir)
+}
+
+// checkKernel really builds a kernel, and runs it if there is a GPU that could.
+func (v *visit) checkKernel(ctx context.Context, dir string) {
+	trial := tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
 	worst := v.Fit.Worst(v.Toolkit.Version)
 	if worst.About == "driver" && worst.Level == fit.Limited && v.Fit.Arch() != "" { // As the finding about the driver advises.
 		trial.Flags = []string{"-arch=" + v.Fit.Arch()}
@@ -48,14 +49,10 @@ func (v *visit) checkKernel(ctx context.Context) {
 	if len(v.Fit.Usable()) == 0 && v.Fit.Jetson == "" || worst.Level == fit.Cannot {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, runTimeLimit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, filepath.Join(dir, workspace.TrialOutput))
-	cmd.Env, cmd.WaitDelay = env.Pairs(), time.Second
-	if output, err := cmd.CombinedOutput(); err != nil {
-		v.addFailure("run", "the test kernel does not run", string(output), err)
+	if output, err := workspace.RunBuilt(ctx, env, dir); err != nil {
+		v.addFailure("run", "the test kernel does not run", output, err)
 	} else {
-		v.add("run", OK, "", "ran it on %s", strings.TrimSpace(string(output)))
+		v.add("run", OK, "", "ran it on %s", strings.TrimSpace(output))
 	}
 }
 
@@ -64,12 +61,16 @@ func (v *visit) addFailure(check, what, output string, err error) {
 		v.add(check, Error, answers[0].Fix, "%s: %s", what, answers[0].Cause)
 		return
 	}
-	lines := strings.Split(strings.TrimSpace(cmp.Or(output, err.Error())), "\n")
 	fix := "check that `nvidia-smi` works, and that CUDA_VISIBLE_DEVICES hides no GPU"
 	if _, suggested := v.GCCFor(v.Toolkit); check == "compile" && v.Host.IsWindows() {
 		fix = "build from a developer prompt of a Visual Studio that the toolkit accepts"
 	} else if check == "compile" {
 		fix = "try `cuenv install gcc@" + string(suggested) + " && cuenv use gcc@" + string(suggested) + "`"
 	}
-	v.add(check, Error, fix, "%s:\n%s", what, strings.Join(lines[:min(len(lines), 6)], "\n"))
+	v.add(check, Error, fix, "%s:\n%s", what, firstLines(output, err))
+}
+
+func firstLines(output string, err error) string {
+	lines := strings.Split(strings.TrimSpace(cmp.Or(output, err.Error())), "\n")
+	return strings.Join(lines[:min(len(lines), 6)], "\n")
 }

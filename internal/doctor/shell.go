@@ -13,7 +13,8 @@ import (
 )
 
 func (v *visit) checkShell() {
-	if _, selected := v.Activation.Using(tools.CUDA); !selected {
+	_, selected := v.Activation.Using(tools.CUDA)
+	if !selected && !v.Activation.UsesOpenCL() {
 		return
 	}
 	if !v.hooked && !v.Activation.Change.InEffect(v.Inherited) {
@@ -22,6 +23,9 @@ func (v *visit) checkShell() {
 			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
 		}
 		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get CUDA_HOME and the rest")
+	}
+	if !selected || !tools.WantsCompiler(v.Activation.Selection) {
+		return
 	}
 	ours := toolkit.Home(v.Toolkit.Path).NVCC()
 	for _, dir := range v.Inherited.List("PATH") {

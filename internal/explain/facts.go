@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cuenv/internal/compat"
+	"cuenv/internal/compiler"
 	"cuenv/internal/files"
 	"cuenv/internal/fit"
 	"cuenv/internal/host"
@@ -28,12 +29,18 @@ type Facts struct {
 
 // Gather looks around. A selection that cannot be read is among the activation's problems.
 func Gather(ctx context.Context, w *workspace.Workspace) *Facts {
-	path := w.Env.List("PATH")
-	f := &Facts{Workspace: w, Python: host.PythonInUse(w.Env.Get), Distribution: w.Host.Distribution()}
 	selection, err := w.Select()
-	if f.Activation = w.Activate(selection); err != nil {
-		f.Activation.Problems = []error{err}
+	activation := w.Activate(selection)
+	if err != nil {
+		activation.Problems = []error{err}
 	}
+	return GatherFor(ctx, w, activation)
+}
+
+// GatherFor is Gather for an activation that need not be this directory's.
+func GatherFor(ctx context.Context, w *workspace.Workspace, activation *tools.Activation) *Facts {
+	path := w.Env.List("PATH")
+	f := &Facts{Workspace: w, Activation: activation, Python: host.PythonInUse(w.Env.Get), Distribution: w.Host.Distribution()}
 	f.Fit.Graphics, f.Fit.Compat = w.Host.ProbeGraphics(ctx, path), f.Activation.Compat
 	if active, selected := f.Activation.Using(tools.CUDA); selected {
 		f.Toolkit = active.Installation
@@ -54,10 +61,10 @@ func (f *Facts) DriverCUDA() versions.Version {
 
 // Stubs returns the toolkit's directory of link stubs, or "".
 func (f *Facts) Stubs() string {
-	if dir := filepath.Join(toolkit.Home(f.Toolkit.Path).Lib(), "stubs"); f.Toolkit.Path != "" && files.Exists(filepath.Join(dir, "libcuda.so")) {
-		return dir
+	if f.Toolkit.Path == "" {
+		return ""
 	}
-	return ""
+	return toolkit.Home(f.Toolkit.Path).Stubs()
 }
 
 // lookUp returns the value of a name in a rule, or "" if it is not known. Some depend on the pattern's groups.
@@ -72,10 +79,25 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 			return f.Toolkit.String()
 		}
 	case "package":
-		return f.Distribution.InstallCommand(group("graphics"))
+		if group("graphics") != "" {
+			return f.Distribution.InstallCommand(group("graphics"))
+		}
 	case "libcuda_dir":
 		dir, _ := filepath.Split(f.Host.Library("libcuda.so"))
 		return strings.TrimSuffix(dir, "/")
+	case "system_dir":
+		dir, _ := filepath.Split(f.Host.Library("lib" + group("system") + ".so"))
+		return strings.TrimSuffix(dir, "/")
+	case "hidden_dir":
+		if f.Activation.SealsGCC() {
+			return f.lookUp("system_dir", group)
+		}
+	case "visible":
+		if compiler.SeesWhenSealed(group("system")) {
+			return "lib" + group("system")
+		}
+	case "target_range", "target_cuda":
+		return f.target(name, group("number"))
 	case "wsl":
 		if f.Fit.WSL {
 			return host.WSLLibraries
@@ -103,9 +125,32 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	if f.Toolkit.Version == "" {
 		return ""
 	}
+	switch {
+	case name == "override_flag" && f.Toolkit.Version.Compare("11") >= 0:
+		return "-allow-unsupported-compiler"
+	case name == "cuda_without_opencl" && f.Toolkit.Version.Compare("12") < 0:
+		return string(f.Toolkit.Version)
+	}
 	accepts, suggested := f.GCCFor(f.Toolkit)
 	return map[string]string{
 		"cuda": string(f.Toolkit.Version), "series": string(f.Toolkit.Version.Truncate(2)), "home": f.Toolkit.Path,
 		"gcc_limit": string(accepts.Max), "gcc": string(suggested),
 	}[name]
+}
+
+// target speaks of the releases that build for an architecture, such as 86: their range, or the one nearest to the toolkit in use.
+func (f *Facts) target(name, number string) string {
+	split := len(number) - 1
+	first, last := compat.ReleasesFor(versions.Version(number[:split] + "." + number[split:]))
+	switch {
+	case first == "":
+		return ""
+	case name == "target_range":
+		return string(first) + " to " + string(last)
+	case f.Toolkit.Version.Compare(first) < 0:
+		return string(first)
+	case !compat.AtMost(f.Toolkit.Version, last):
+		return string(last)
+	}
+	return ""
 }

@@ -24,6 +24,7 @@ type rule struct {
 	Texts      []string
 	Pattern    string
 	Cause, Fix []string
+	Final      bool
 
 	pattern *regexp.Regexp
 }
@@ -72,6 +73,9 @@ func Log(r io.Reader, facts *Facts) ([]Answer, error) {
 				a.Line = number
 				answers = append(answers, a)
 			}
+			if applies && rule.Final {
+				break
+			}
 		}
 		switch {
 		case err == nil:
@@ -116,4 +120,12 @@ func (r rule) apply(raw []byte, facts *Facts) (Answer, bool) {
 	}
 	a := Answer{Text: fmt.Sprintf("%.*s", maxQuoted, line), Cause: firstKnown(r.Cause), Fix: firstKnown(r.Fix)}
 	return a, a.Cause != ""
+}
+
+// Advice returns the cause and the fix of the first error that it recognises in a build's output, or "".
+func (f *Facts) Advice(output string) string {
+	if answers, _ := Log(strings.NewReader(output), f); len(answers) > 0 {
+		return answers[0].Cause + "; " + answers[0].Fix
+	}
+	return ""
 }

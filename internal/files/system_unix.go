@@ -72,3 +72,6 @@ func identity(info fs.FileInfo) (id, names uint64) {
 	}
 	return st.Ino, uint64(st.Nlink) //nolint:unconvert // It is narrower on some machines.
 }
+
+// Writable reports whether this process may change what a directory holds.
+func Writable(dir string) bool { return unix.Access(dir, unix.W_OK) == nil }

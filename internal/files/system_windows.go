@@ -82,3 +82,6 @@ func DiskFull(err error) bool {
 
 // identity takes each file for one with a single name, since a listing does not tell.
 func identity(fs.FileInfo) (id, names uint64) { return 0, 1 }
+
+// Writable reports whether this process may change what a directory holds. On Windows only trying tells.
+func Writable(string) bool { return true }

@@ -28,11 +28,15 @@ func (h Host) AMDDirectory() string { return strings.Replace(h.CPU(), "i686", "x
 
 // ProgramCPU returns the GOARCH that a program is built for, or "" if it is no ELF file.
 func ProgramCPU(path string) string {
-	f, err := elf.Open(path)
+	file, err := files.Open(path)
 	if err != nil {
 		return ""
 	}
-	defer f.Close()
+	defer file.Close()
+	f, err := elf.NewFile(file)
+	if err != nil {
+		return ""
+	}
 	known := map[elf.Machine]string{elf.EM_X86_64: "amd64", elf.EM_386: "386", elf.EM_AARCH64: "arm64", elf.EM_PPC64: "ppc64le"}
 	return cmp.Or(known[f.Machine], f.Machine.String())
 }

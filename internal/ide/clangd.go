@@ -56,9 +56,11 @@ func (p Project) mergeClangd(text string) (string, error) {
 }
 
 func (p Project) clangdDocument() (string, error) {
-	add := []string{"-xcuda", "--cuda-path=" + p.Toolkit.Path, "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
+	add := []string{"-xcuda", "--cuda-path=" + toolkit.Home(p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
 	for _, dir := range p.includeDirs() {
-		add = append(add, "-isystem"+dir)
+		if !toolkit.Home(filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
+			add = append(add, "-isystem"+dir)
+		}
 	}
 	if len(toolkit.Home(p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
 		standIn, err := p.GeneratedFile("curand_mtgp32_kernel.h", "")

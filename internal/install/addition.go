@@ -1,7 +1,9 @@
 package install
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,13 +35,30 @@ func (in Installer) planAddition(ctx context.Context, order Order, g gap) (*job,
 	}
 	options := j.follow(order)
 	if lacking := without(options.Components, j.receipt.Components); j.receipt.Whole && len(lacking) > 0 {
-		return nil, source.NoComponent("the installer", lacking[0], j.receipt.Version)
+		return nil, j.noComponent(lacking[0])
 	}
 	s, err := in.sourceOf(j)
+	if j.receipt.Profile == versions.ProfileRuntime && !g.runtime && (err != nil || !j.canComplete(ctx, s)) {
+		return nil, errNoCompilerThere
+	}
 	if err != nil {
 		return nil, err
 	}
 	return j, j.ask(ctx, s, options)
+}
+
+var errNoCompilerThere = errors.New("the tree's source has only its libraries")
+
+// canComplete reports whether the source of a toolkit's libraries is to supply its compiler too.
+func (j *job) canComplete(ctx context.Context, s source.Source) bool {
+	releases, err := s.Releases(ctx, j.query(j.receipt.Version))
+	unknown := err != nil && !errors.Is(err, source.ErrNotCarried) // Asking again reports it.
+	return (unknown || slices.Contains(releases, j.receipt.Version)) && (j.entry == nil || j.entry.Source == s.Name())
+}
+
+// supersedes reports whether the job is a toolkit with a compiler, whose place only its libraries hold so far.
+func (in Installer) supersedes(j *job) bool {
+	return j.receipt.Profile != versions.ProfileRuntime && tools.LibrariesOnly(j.at(in.final(j)))
 }
 
 // sourceOf returns the source that an installed tree came from.
@@ -58,23 +77,31 @@ func (j *job) enlarges(base versions.Installation) bool {
 		len(grown.receipt.Lacks(versions.Options{Profile: brought.Profile, Components: brought.Components})) == 0 {
 		return false
 	}
-	if brought.Profile.Includes(grown.receipt.Profile) {
-		grown.receipt.Profile = brought.Profile
+	switch has := grown.receipt; {
+	case has.Profile == versions.ProfileRuntime && brought.Profile != has.Profile: // Its components have no headers, so they count no longer.
+		grown.receipt.Profile, grown.receipt.Components = brought.Profile, brought.Components
+	case brought.Profile == versions.ProfileRuntime && brought.Profile != has.Profile:
+	case brought.Profile.Includes(has.Profile):
+		grown.receipt.Profile, grown.receipt.Components = brought.Profile, union(has.Components, brought.Components)
+	default:
+		grown.receipt.Components = union(has.Components, brought.Components)
 	}
-	grown.receipt.Components = union(grown.receipt.Components, brought.Components)
 	*j = grown
 	return true
 }
 
-// takeAddition joins a tree to one of its series that is staged or installed.
-func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) error {
-	spec := versions.Spec{Tool: j.Tool, Version: tools.Named(j.Tool).Series(j.receipt.Version)}
-	base, found, err := in.Machine.Find(spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && !i.Shared })
+// takeAddition joins a tree to one that is staged or installed.
+func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job, hint string) error {
+	spec := versions.Spec{Tool: j.Tool, Version: j.receipt.Version}
+	base, found, err := in.Machine.Find(versions.Spec{Tool: j.Tool, Version: versions.Latest}, func(i versions.Installation) bool {
+		// A tree whose files told only its series may be any release of that.
+		return i.Kind == versions.Installed && !i.Shared && (i.Version.Matches(spec.Version) || spec.Version.Matches(i.Version))
+	})
 	if err != nil {
 		return err
 	}
 	if !found {
-		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version), "name the toolkit's installer in the same command")
+		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version), "%s", cmp.Or(hint, "name the toolkit's installer in the same command"))
 	}
 	if err := j.extend(base); err != nil {
 		return err
@@ -96,4 +123,12 @@ func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job) er
 	}
 	in.Machine.Pending[slices.Index(in.Machine.Pending, j.at(j.staged))] = j.at(earlier.staged)
 	return os.Rename(j.staged, earlier.staged)
+}
+
+func (j *job) noComponent(name string) error {
+	err := source.NoComponent("the installer", name, j.receipt.Version)
+	if j.receipt.Source == fileSource {
+		return fault.WithHint(err, "if another package or a patch has it, add that with `cuenv install FILE`; otherwise leave it out")
+	}
+	return err
 }

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cuenv/internal/archive"
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
-	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -20,26 +20,18 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if err := os.MkdirAll(stage, 0o777); err != nil {
 		return err
 	}
-	var fetched []receipt.Package
-	if j.Fetch != nil {
-		var err error
-		if fetched, err = j.Fetch(ctx, j.staged, in.final(j)); err != nil {
-			return fmt.Errorf("cannot install %s: %w", j, err)
-		}
+	fetched, err := in.assemble(ctx, j)
+	if err != nil {
+		return fmt.Errorf("cannot install %s: %w", j, err)
 	}
 	if err := in.checkFetched(order, j, fetched); err != nil {
 		return err
 	}
-	if j.base != nil {
-		// The installed tree is not touched, and keeps working until the two are exchanged.
-		if err := files.LinkTree(j.staged, j.base.Path); err != nil {
-			return err
+	if tool := tools.Named(j.Tool); tool.Finish != nil {
+		if err := tool.Finish(in.Machine, j.at(j.staged), j.receipt.Profile); err != nil {
+			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
-	}
-	if finish := tools.Named(j.Tool).Finish; finish != nil {
-		if err := finish(j.at(j.staged)); err != nil {
-			return err
-		}
+		j.receipt.Fixups = tool.Fixups
 	}
 	if err := j.takeStock(); err != nil {
 		return err
@@ -59,13 +51,31 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	return receipt.Write(j.staged, j.receipt, slices.Concat(kept, fetched))
 }
 
+// assemble fetches a job's files, and lays them over a copy of the tree that they add to.
+// The installed tree is not touched, and keeps working until the two are exchanged.
+func (in Installer) assemble(ctx context.Context, j *job) (fetched []receipt.Package, err error) {
+	fresh := j.staged
+	if j.base != nil {
+		fresh, err = j.staged+".new", files.LinkTree(j.staged, j.base.Path)
+	}
+	if err == nil && j.Fetch != nil {
+		if fetched, err = j.Fetch(ctx, fresh, in.final(j)); err == nil && j.base != nil {
+			err = archive.Overlay(j.staged, fresh)
+		}
+	}
+	if err == nil && j.Settle != nil {
+		err = j.Settle(j.staged)
+	}
+	return fetched, err
+}
+
 // final returns the job's place in the store.
 func (in Installer) final(j *job) string { return in.Machine.Store.DirOf(j.at("")) }
 
 // takeStock puts into the receipt what a tree that came in one piece turned out to hold.
 func (j *job) takeStock() error {
 	tool := tools.Named(j.Tool)
-	if !j.Whole || tool.Components == nil {
+	if !j.Whole || tool.Components == nil || j.base != nil && !j.receipt.Whole {
 		return nil
 	}
 	all := slices.Concat(tool.Components(versions.ProfileFull), j.required)
@@ -73,7 +83,7 @@ func (j *job) takeStock() error {
 	j.receipt.Whole = true
 	j.receipt.Profile, j.receipt.Components = versions.ProfileFull, union(without(all, lacking))
 	if missing := without(j.required, j.receipt.Components); len(missing) > 0 {
-		return source.NoComponent("the installer", missing[0], j.receipt.Version)
+		return j.noComponent(missing[0])
 	}
 	return nil
 }

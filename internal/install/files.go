@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
-	"cuenv/internal/ui"
 	"cuenv/versions"
 )
 
@@ -25,6 +23,7 @@ const fileSource = "file"
 // Only their contents say what they are, so they are unpacked before anything is planned.
 func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, error) {
 	in.Tidy()
+	in.mend(ctx)
 	return in.transact(ctx, func(t *transaction) error {
 		trees, err := in.unpackFiles(ctx, paths, t.stage)
 		if err != nil {
@@ -39,6 +38,9 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 			selection := t.selectionFor(j)
 			pending := slices.Clone(in.Machine.Pending)
 			err := in.fill(ctx, t, Order{Selection: selection})
+			if _, unusable := errors.AsType[tools.UnusableError](err); unusable {
+				return err
+			}
 			if err == nil {
 				err = in.try(ctx, selection, t, j.Tool)
 			} else { // Whoever installs from a file may have no network, so the toolkit stays without its gcc.
@@ -54,33 +56,34 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 // selectionFor selects a job's tree and, for a library, a toolkit that came with it.
 func (t *transaction) selectionFor(j *job) versions.Selection {
 	selection := versions.Selection{}.With(versions.Spec{Tool: j.Tool, Version: j.receipt.Version})
-	for _, other := range t.jobs {
-		if other.Tool == tools.CUDA && j.receipt.ForCUDA != "" && other.receipt.Version.Matches(j.receipt.ForCUDA) {
-			return selection.With(versions.Spec{Tool: other.Tool, Version: other.receipt.Version})
-		}
-	}
+	cuda := j
 	if j.receipt.ForCUDA != "" {
-		return versions.Selection{} // There is nothing to try it with.
+		at := slices.IndexFunc(t.jobs, func(other *job) bool {
+			return other.Tool == tools.CUDA && other.receipt.Version.Matches(j.receipt.ForCUDA)
+		})
+		if at < 0 {
+			return versions.Selection{} // There is nothing to try it with.
+		}
+		cuda = t.jobs[at]
+		selection = selection.With(versions.Spec{Tool: cuda.Tool, Version: cuda.receipt.Version})
+	}
+	if cuda.receipt.Profile == versions.ProfileRuntime {
+		selection.Profile = versions.ProfileRuntime
 	}
 	return selection
 }
 
 // unpackFiles returns the trees in the files, additions last.
 func (in Installer) unpackFiles(ctx context.Context, paths []string, stage string) (trees []source.Unpacked, err error) {
-	for n, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkSpace(stage, info.Size()); err != nil {
-			return nil, err
-		}
-		in.UI.Say("unpacking %s (%s) ...", filepath.Base(path), ui.Size(info.Size()))
-		found, err := in.Import(ctx, path, filepath.Join(stage, "file-"+strconv.Itoa(n)))
-		if err != nil {
-			return nil, fmt.Errorf("cannot install %s: %w", path, err)
-		}
-		trees = append(trees, found...)
+	var size int64
+	for _, path := range paths {
+		size += files.Size(files.Real(path))
+	}
+	if err := checkSpace(stage, size); err != nil {
+		return nil, err
+	}
+	if trees, err = in.Import(ctx, paths, filepath.Join(stage, "files")); err != nil {
+		return nil, err
 	}
 	var wholes, additions []source.Unpacked
 	for _, tree := range trees {
@@ -94,16 +97,22 @@ func (in Installer) unpackFiles(ctx context.Context, paths []string, stage strin
 }
 
 // take makes a job of an unpacked tree.
-func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) error {
-	j := &job{Plan: tree.Plan, receipt: receipt.Receipt{Tool: tree.Tool, Version: tree.Version, Source: fileSource, Platform: in.Machine.Host.Platform()}}
+func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) (err error) {
+	j := &job{Plan: tree.Plan, receipt: receipt.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Machine.Host.Platform()}}
 	if j.Tool = tree.Tool; tree.Receipt != nil {
 		j.receipt = *tree.Receipt
 	}
-	if tree.Adds {
-		return in.takeAddition(ctx, t, j)
+	defer func() {
+		if err == nil {
+			in.warnOfMissing(j, tree.Missing)
+		}
+	}()
+	if tree.Adds || in.bringsMore(j) {
+		return in.takeAddition(ctx, t, j, tree.AddsHint)
 	}
-	if t.jobFor(j.at("")) != nil || files.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) {
+	if t.jobFor(j.at("")) != nil || files.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
 		in.UI.Say("%s is installed already; to replace it, uninstall it first", j)
+		tree.Missing = nil
 		return nil
 	}
 	in.UI.Say("  %s comes under %s", j, j.Licence)
@@ -113,4 +122,24 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
 	t.jobs = append(t.jobs, j)
 	return in.build(ctx, Order{}, j, t.stage)
+}
+
+// bringsMore reports whether the job's files are those that an installed tree was made of, and others besides.
+func (in Installer) bringsMore(j *job) bool {
+	have, _ := receipt.Packages(j.at(in.final(j))) // With no such tree there are none.
+	fresh := slices.DeleteFunc(slices.Clone(j.Packages), func(p receipt.Package) bool {
+		return slices.ContainsFunc(have, func(had receipt.Package) bool { return had.SHA256 == p.SHA256 })
+	})
+	return j.Tool == tools.CUDA && len(fresh) > 0 && len(fresh) < len(j.Packages)
+}
+
+// warnOfMissing names the packages that neither the job's files nor earlier ones brought.
+func (in Installer) warnOfMissing(j *job, names []string) {
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(j.have, func(had receipt.Package) bool { return strings.HasPrefix(had.Name, name+"_") })
+	})
+	if len(names) > 0 {
+		in.UI.Warn(fault.WithHint(fmt.Errorf("%s lacks the libraries of these packages: %s", j, strings.Join(names, ", ")),
+			"for those that you need, run `apt-get download NAME...`, then `cuenv install` with the new files"))
+	}
 }

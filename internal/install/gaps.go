@@ -3,6 +3,7 @@ package install
 import (
 	"slices"
 
+	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -13,6 +14,8 @@ type gap struct {
 	forCUDA versions.Version
 	// base is the installed tree that only needs components, if that is the case.
 	base *versions.Installation
+	// runtime says that a toolkit's libraries alone are wanted.
+	runtime bool
 	// named says that the user chose the tool, rather than another tool needing it.
 	named bool
 }
@@ -21,8 +24,13 @@ func (g gap) String() string {
 	return tools.Label(versions.Installation{Tool: g.Tool, Version: g.Example, ForCUDA: g.forCUDA})
 }
 
+// query asks a source for the releases that may fill the gap.
+func (g gap) query(version versions.Version) source.Query {
+	return source.Query{Spec: versions.Spec{Tool: g.Tool, Version: version}, ForCUDA: g.forCUDA, Runtime: g.runtime}
+}
+
 func gapFor(w tools.Want) *gap {
-	return &gap{named: true, forCUDA: w.ForCUDA, Need: tools.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
+	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA, Need: tools.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
 }
 
 // nextGap returns the first selected tool that is missing, or else what those tools need, or else nil.
@@ -56,7 +64,7 @@ func (in Installer) examine(order Order, tool string) (versions.Installation, *g
 		return versions.Installation{}, nil, err
 	}
 	missing := gapFor(want)
-	i, found, err := in.Machine.Find(want.Spec, func(i versions.Installation) bool {
+	i, found, err := in.Machine.Best(want, func(i versions.Installation) bool {
 		return want.Accepts(i) && (i.Kind == versions.Installed || !order.OwnCopies || want.Origin != versions.FromArgument)
 	})
 	if err != nil || !found {

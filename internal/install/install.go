@@ -25,7 +25,9 @@ type Installer struct {
 	Import  source.Importer
 	// Accept shows a licence, and reports whether the user accepts it.
 	Accept func(ctx context.Context, terms string) bool
-	UI     *ui.UI
+	// Diagnose returns the fix for a failed build's output under an activation, or "".
+	Diagnose func(ctx context.Context, output string, a *tools.Activation) string
+	UI       *ui.UI
 }
 
 // Order is what to make present.
@@ -50,6 +52,7 @@ type Outcome struct {
 // Run installs what the order lacks. With everything present it takes no lock and starts nothing.
 func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
 	in.Tidy()
+	in.mend(ctx)
 	if err := in.audit(order); err != nil {
 		return Outcome{}, err
 	}
@@ -63,7 +66,7 @@ func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
 		var tried []string
 		for _, j := range t.jobs {
 			tool := j.Tool
-			if tool == tools.GCC && order.Selection.Choice(tools.CUDA).Version != versions.System {
+			if tool == tools.GCC && tools.WantsCompiler(order.Selection) {
 				tool = tools.CUDA // A kernel tries the toolkit and its gcc at once.
 			}
 			if !slices.Contains(tried, tool) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/lockfile"
@@ -17,7 +18,7 @@ import (
 // content returns how much of the toolkit is wanted. A lock's profile stands in where the project names none.
 func (o Order) content() versions.Options {
 	options := tools.Content(o.Selection)
-	if o.Selection.LockedVersion(tools.CUDA) != "" {
+	if o.Selection.LockedVersion(tools.CUDA) != "" && o.Lock[tools.CUDA].Profile != versions.ProfileRuntime {
 		options.Profile = cmp.Or(options.Profile, o.Lock[tools.CUDA].Profile)
 	}
 	return options
@@ -96,8 +97,14 @@ func (in Installer) lockedSource(tool string, e lockfile.Entry) ([]source.Source
 		return []source.Source{s}, nil
 	}
 	if e.Source == fileSource {
-		return nil, fault.WithHint(fmt.Errorf("%s takes %s %s from the file %s", versions.LockFile, tool, e.Version, e.Packages[0].Name),
-			"get that file, and run `cuenv install ./%s`", e.Packages[0].Name)
+		var names []string
+		for _, p := range e.Packages {
+			if p.Build == "" { // The others are conda's, which cuenv fetches itself.
+				names = append(names, p.Name)
+			}
+		}
+		return nil, fault.WithHint(fmt.Errorf("%s takes %s %s from the file %s", versions.LockFile, tool, e.Version, strings.Join(names, ", ")),
+			"get that, and run `cuenv install ./%s`", strings.Join(names, " ./"))
 	}
 	return nil, fault.WithHint(fmt.Errorf("%s takes %s from %s, which is not among the sources now", versions.LockFile, tool, e.Source),
 		"unset CUENV_SOURCE, or lock another source with `cuenv lock --upgrade`")

@@ -22,12 +22,12 @@ type Offer struct {
 // Offers lists what can be installed, source by source and newest first within
 // each. A source that cannot be reached gives way to the next, and is among the failures.
 func (in Installer) Offers(ctx context.Context, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
-	return offersOf(ctx, in.Sources(tool), tool, forCUDA)
+	return offersOf(ctx, in.Sources(tool), gap{Need: tools.Need{Tool: tool}, forCUDA: forCUDA})
 }
 
-func offersOf(ctx context.Context, sources []source.Source, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
+func offersOf(ctx context.Context, sources []source.Source, g gap) (offers []Offer, failures []error) {
 	for _, s := range sources {
-		releases, err := listReleases(ctx, s, source.Query{Spec: versions.Spec{Tool: tool, Version: versions.Latest}, ForCUDA: forCUDA})
+		releases, err := listReleases(ctx, s, g.query(versions.Latest))
 		if err != nil && !errors.Is(err, source.ErrNotCarried) {
 			failures = append(failures, err)
 		}
@@ -45,6 +45,19 @@ func listReleases(ctx context.Context, s source.Source, q source.Query) ([]versi
 		return nil, fmt.Errorf("cannot list what %s has: %w", s.Name(), err)
 	}
 	return slices.SortedFunc(slices.Values(releases), func(a, b versions.Version) int { return b.Compare(a) }), nil
+}
+
+// noSourceHas reports a gap that every source has answered for, and suggests what they do have.
+func (in Installer) noSourceHas(ctx context.Context, g gap) error {
+	offers, _ := offersOf(ctx, in.Sources(g.Tool), g)
+	err := unavailable("no source has", g, offers)
+	if g.Tool == tools.CUDA && !g.runtime {
+		g.runtime = true
+		if libraries, _ := offersOf(ctx, in.Sources(g.Tool), g); slices.ContainsFunc(libraries, func(o Offer) bool { return g.Accepts(o.Version) }) {
+			return fault.WithHint(err, "%s. To run programs only, `--profile runtime` takes its libraries; unset CUENV_SOURCE for NVIDIA's whole toolkit", fault.Hint(err))
+		}
+	}
+	return err
 }
 
 // neighbours is how many versions are named on each side of one that does not exist.

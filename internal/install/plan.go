@@ -59,7 +59,12 @@ func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 
 func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, err error) {
 	if g.base != nil {
-		return in.planAddition(ctx, order, g)
+		j, err := in.planAddition(ctx, order, g)
+		if !errors.Is(err, errNoCompilerThere) {
+			return j, err
+		}
+		// A whole toolkit from elsewhere takes its place, and has to bring the libraries again.
+		g.base, order.Selection.Profile = nil, joinProfiles(versions.ProfileRuntime, order.content().Profile)
 	}
 	sources := in.Sources(g.Tool)
 	if entry := order.entryFor(g.Tool, g.Example, g.forCUDA); entry != nil {
@@ -88,11 +93,10 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 		}
 	}
 	if len(failures) == 0 {
-		offers, _ := in.Offers(ctx, g.Tool, g.forCUDA) // These serve only to suggest others.
-		return nil, unavailable("no source has", g, offers)
+		return nil, in.noSourceHas(ctx, g)
 	}
 	for _, s := range lacking {
-		offers, _ := offersOf(ctx, []source.Source{s}, g.Tool, g.forCUDA)
+		offers, _ := offersOf(ctx, []source.Source{s}, g)
 		failures = append(failures, unavailable(s.Name()+" has no", g, offers))
 	}
 	return nil, errors.Join(failures...)
@@ -101,7 +105,7 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 var errNoSuchRelease = errors.New("no such release")
 
 func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, g gap) (*job, error) {
-	releases, err := listReleases(ctx, s, source.Query{Spec: versions.Spec{Tool: g.Tool, Version: g.Example}, ForCUDA: g.forCUDA})
+	releases, err := listReleases(ctx, s, g.query(g.Example))
 	if err != nil {
 		return nil, err
 	}
@@ -128,15 +132,20 @@ func (j *job) follow(order Order) versions.Options {
 // ask has a source plan the job, and brings the receipt up to what the tree will hold.
 func (j *job) ask(ctx context.Context, s source.Source, options versions.Options) (err error) {
 	request := source.Request{Tool: j.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Have: j.have}
+	if components := tools.Named(j.Tool).Components; components != nil {
+		if len(j.receipt.Lacks(versions.Options{Profile: options.Profile})) > 0 {
+			var again []string
+			if j.receipt.Profile == versions.ProfileRuntime { // Its components came without their headers.
+				again, j.receipt.Components = j.receipt.Components, nil
+			}
+			j.receipt.Profile = joinProfiles(j.receipt.Profile, options.Profile)
+			j.exact = j.exact && j.receipt.Profile == options.Profile
+			request.Optional = without(slices.Concat(components(j.receipt.Profile), without(again, components(j.receipt.Profile))), j.receipt.Components, options.Components)
+		}
+		request.Required, request.Runtime = without(options.Components, j.receipt.Components), j.receipt.Profile == versions.ProfileRuntime
+	}
 	if j.exact {
 		request.Locked = j.entry.Packages
-	}
-	if components := tools.Named(j.Tool).Components; components != nil {
-		if !j.receipt.Profile.Includes(options.Profile) {
-			j.receipt.Profile = options.Profile
-			request.Optional = without(components(options.Profile), j.receipt.Components, options.Components)
-		}
-		request.Required = without(options.Components, j.receipt.Components)
 	}
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
 		return fmt.Errorf("cannot install %s from %s: %w", j, s.Name(), err)
@@ -151,6 +160,14 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 	}
 	j.receipt.Components = union(j.receipt.Components, j.Components)
 	return nil
+}
+
+// joinProfiles returns the profile of a tree that has one, and is asked for another that it lacks.
+func joinProfiles(has, wanted versions.Profile) versions.Profile {
+	if wanted.Includes(has) {
+		return wanted
+	}
+	return versions.ProfileDefault
 }
 
 func union(lists ...[]string) []string {

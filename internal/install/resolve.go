@@ -45,7 +45,7 @@ func (in Installer) isCurrent(s versions.Selection, tool string, e lockfile.Entr
 		return false
 	}
 	content := tools.Content(s)
-	return tools.Named(tool).Components == nil || cmp.Or(content.Profile, e.Profile) == e.Profile && slices.Equal(content.Components, e.Components)
+	return tools.Named(tool).Components == nil || cmp.Or(content.Profile, e.Profile) == e.Profile && e.Covers(content) && slices.Equal(content.Components, e.Components)
 }
 
 func withLocked(s versions.Selection, entries lockfile.Entries) versions.Selection {
@@ -114,7 +114,7 @@ func (in Installer) describe(ctx context.Context, order Order, tool string, upgr
 		return lockfile.Entry{}, err
 	}
 	var j *job
-	if found && !upgrade {
+	if found && !upgrade && (want.Runtime || !tools.LibrariesOnly(i)) {
 		j, err = in.describeInstalled(ctx, i, &content)
 	} else if j, err = in.planGap(ctx, order, *gapFor(want)); err == nil {
 		content.Profile = j.receipt.Profile

@@ -36,7 +36,7 @@ func (in Installer) publish(jobs []*job) ([]versions.Installation, error) {
 		if err := os.MkdirAll(filepath.Dir(final), 0o777); err != nil {
 			return nil, err
 		}
-		if j.base != nil {
+		if j.base != nil || in.supersedes(j) {
 			if err := exchange(j.staged, final); err != nil {
 				return nil, err
 			}

@@ -1,13 +1,15 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/files"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/versions"
@@ -15,38 +17,56 @@ import (
 
 const trialLogLines = 20
 
-// try builds a tool's trial from the staged trees, in the environment that the user will get.
+// try builds and runs a tool's trials from the staged trees, in the environment that the user will get.
 func (in Installer) try(ctx context.Context, selection versions.Selection, t *transaction, tool string) error {
-	trial := tools.Named(tool).Trial
-	if trial == nil || tools.Named(tool).PerCUDA && selection.Choice(tools.CUDA).Version == versions.System {
+	if tools.Named(tool).Trials == nil {
 		return nil
 	}
-	if !in.Machine.HasHostCompiler() {
-		in.UI.Say("cl.exe is not on PATH, so %s was not compiled; `cuenv doctor` checks Visual Studio", trial.What)
-		return nil
-	}
+	selection.LibraryPath = versions.LibraryPathAlways // Whoever turns it off has other ways of loading the libraries.
 	activation := in.Machine.Activate(selection)
-	if err := activation.Err(); err != nil {
-		return err
-	}
-	output, err := workspace.Build(ctx, trial, activation.Change.Apply(in.Machine.Env), activation, t.stage)
-	if err == nil {
+	for _, trial := range tools.Named(tool).Trials(activation) {
+		if !in.Machine.HasHostCompiler() {
+			in.UI.Say("cl.exe is not on PATH, so %s was not compiled; `cuenv doctor` checks Visual Studio", trial.What)
+			return nil
+		}
+		if err := activation.Err(); err != nil {
+			return err
+		}
+		output, err := in.attempt(ctx, trial, activation, t.stage)
+		if _, noCompiler := errors.AsType[*workspace.NotFoundError](err); noCompiler && tools.Named(tool).Optional {
+			in.UI.Say("there is no %s here to compile %s with", trial.Command, trial.What)
+			return nil
+		} else if err != nil {
+			return in.trialFailure(ctx, t, activation, err, output)
+		}
 		in.UI.Say("compiled %s", trial.What)
-		return nil
 	}
-	if _, noCompiler := errors.AsType[*workspace.NotFoundError](err); noCompiler && tools.Named(tool).Optional {
-		in.UI.Say("there is no %s here to compile %s with", trial.Command, trial.What)
-		return nil
+	return nil
+}
+
+// attempt builds a trial and runs it. If either fails, it returns what that printed.
+func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *tools.Activation, dir string) (string, error) {
+	env := activation.Change.Apply(in.Machine.Env)
+	if output, err := workspace.Build(ctx, trial, env, activation, dir); err != nil {
+		return output, fmt.Errorf("did not compile %s (%s: %w)", trial.What, filepath.Base(trial.Command), err)
 	}
+	if !files.Exists(filepath.Join(dir, workspace.TrialOutput)) { // NVCC_APPEND_FLAGS can ask for a dry run.
+		return "", nil
+	}
+	if output, err := workspace.RunBuilt(ctx, env, dir); err != nil {
+		return output, fmt.Errorf("built %s that does not run (%w)", trial.What, err)
+	}
+	return "", nil
+}
+
+func (in Installer) trialFailure(ctx context.Context, t *transaction, activation *tools.Activation, cause error, output string) error {
+	text := strings.TrimSpace(output)
+	lines := strings.Split(text, "\n")
+	text = strings.Join(lines[:min(len(lines), trialLogLines)], "\n  ")
+	hint := cmp.Or(in.Diagnose(ctx, output, activation), "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")
 	for _, j := range t.jobs { // The stage will be gone by the time anyone reads this.
-		output = strings.ReplaceAll(output, j.staged, in.final(j))
+		text, hint = strings.ReplaceAll(text, j.staged, in.final(j)), strings.ReplaceAll(hint, j.staged, in.final(j))
 	}
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	failure := fmt.Errorf("installed, but %s did not compile %s (%s: %w):\n  %s",
-		activation.Summary(), trial.What, trial.Command, err, strings.Join(lines[:min(len(lines), trialLogLines)], "\n  "))
-	hint := "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`"
-	if active, _ := activation.Using(tool); in.Machine.Host.Arch != "386" && toolkit.Home(active.Path).Is32Bit() {
-		hint = "this toolkit is 32-bit, and needs the system's 32-bit libraries and a gcc that can build with -m32; the 64-bit installer needs neither"
-	}
+	failure := fmt.Errorf("installed, but %s %w:\n  %s", activation.Summary(), cause, text)
 	return errors.Join(append(activation.Notices, fault.WithHint(failure, "%s", hint))...)
 }

@@ -20,6 +20,7 @@ const (
 	ToolkitKind Kind = "toolkit"
 	ToolsKind   Kind = "tools"
 	SDKKind     Kind = "sdk"
+	PatchKind   Kind = "patch"
 )
 
 // Listed is an installer that NVIDIA published.

@@ -2,8 +2,11 @@
 package installer
 
 import (
+	"bufio"
+	"context"
 	"errors"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -31,17 +34,51 @@ type Contents struct {
 	names []string
 	// repository is set by an apt source, and packages by a .deb inside.
 	repository, packages bool
+	// These say which program would have installed it.
+	patchScript, installerProgram, windowsProgram bool
 }
 
 // Want says which parts of an installer to write to disk.
 type Want struct{ Main, Samples bool }
 
-// Unpack reads the installer called name into the new directory dir.
-func Unpack(r io.Reader, name, dir string, h host.Host, want Want) (*Contents, error) {
-	c := &Contents{dir: dir, host: h, names: []string{name}}
+// Input is an installer to read.
+type Input struct {
+	io.Reader
+	Name string
+	// Path is set if it lies on disk, which saves a copy of a format that cannot be streamed.
+	Path string
+}
+
+// Unpack reads an installer into the new directory dir.
+func Unpack(ctx context.Context, in Input, dir string, h host.Host, want Want) (*Contents, error) {
+	c := &Contents{dir: dir, host: h, names: []string{in.Name}}
+	stream := bufio.NewReader(in)
+	head, _ := stream.Peek(512) // A failure comes again below.
+	format := archive.WholeFormat(head)
 	err := archive.Unpack(dir, func(t *archive.Target) error {
-		return archive.Walk(r, func(e archive.Entry) error { return c.visit(t, e, want) })
+		visit := func(e archive.Entry) error { return c.visit(t, e, want) }
+		switch format {
+		case archive.Streamed:
+			return archive.Walk(stream, visit)
+		case archive.SevenZip:
+			visit = func(e archive.Entry) error { return t.Put(e, placeInExe) }
+		case archive.MSI:
+			visit = func(e archive.Entry) error {
+				return t.Put(e, func(name string) string { return path.Join(msiDir, name) })
+			}
+		}
+		if in.Path == "" {
+			in.Path = dir + ".whole"
+			defer os.Remove(in.Path)
+			if err := archive.Spool(in.Path, stream); err != nil {
+				return err
+			}
+		}
+		return format.Walk(ctx, in.Path, dir+".cab", visit)
 	})
+	if c.windowsProgram = format == archive.SevenZip; err == nil && format == archive.MSI {
+		err = c.arrangeMSI()
+	}
 	return c, err
 }
 
@@ -56,6 +93,8 @@ func (c *Contents) visit(t *archive.Target, e archive.Entry, want Want) error {
 	if e.Label != "" && !slices.Contains(c.names, e.Label) {
 		c.names = append(c.names, e.Label)
 	}
+	c.patchScript = c.patchScript || path.Base(e.Name) == patchScript
+	c.installerProgram = c.installerProgram || e.Name == "cuda-installer"
 	c.repository = c.repository || strings.HasPrefix(e.Name, "etc/apt/") || strings.HasPrefix(e.Name, "usr/share/keyrings/")
 	// Installers are opened only where vendors nest them; a toolkit may hold one as a plain file.
 	if dir := path.Dir(e.Name); (dir == "." || dir == "run_files" || strings.HasPrefix(dir, "var/")) && e.IsInstaller() {

@@ -32,6 +32,8 @@ type Receipt struct {
 	Whole bool `json:"whole,omitempty"`
 	// Size is that of the tree's files. The first release did not record it.
 	Size int64 `json:"size,omitempty"`
+	// Fixups is the revision of cuenv's own changes that the tree has.
+	Fixups int `json:"fixups,omitempty"`
 }
 
 // Package is one file that was fetched. It has no address, so that any mirror serves.
@@ -82,6 +84,8 @@ func (r Receipt) Lacks(options versions.Options) []string {
 	var lacking []string
 	if !r.Profile.Includes(options.Profile) {
 		lacking = append(lacking, "the "+string(options.Profile)+" profile")
+	} else if r.Profile == versions.ProfileRuntime && options.Profile == "" { // Whoever names no profile expects nvcc.
+		lacking = append(lacking, "the compiler")
 	}
 	for _, name := range options.Components {
 		if !slices.Contains(r.Components, name) {

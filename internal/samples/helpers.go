@@ -16,21 +16,26 @@ import (
 // helpers are the libraries that a lone sample of the GPU Computing SDK links against without building.
 var helpers = []struct {
 	name, makefile string
-	// essential ones serve every sample; the others need OpenGL's or OpenCL's headers, and serve only some.
+	// essential ones serve every sample; the others serve only some, and may need OpenGL's or OpenCL's headers.
 	essential bool
 }{
 	{"shrUtils", "shared/Makefile", true},
 	{"cutil", "C/common/Makefile", true},
 	{"paramgl", "C/common/Makefile_paramgl", false},
 	{"rendercheckgl", "C/common/Makefile_rendercheckgl", false},
+	{"cutil for CUDALibraries", "CUDALibraries/common/Makefile", false},
+	{"paramgl for CUDALibraries", "CUDALibraries/common/Makefile_paramgl", false},
+	{"rendercheckgl for CUDALibraries", "CUDALibraries/common/Makefile_rendercheckgl", false},
+	{"UtilNPP", "CUDALibraries/common/UtilNPP/Makefile", false},
 	{"oclUtils", "OpenCL/common/Makefile", false},
 }
 
-// BuildHelpers builds the helper libraries of the copy at dir, and says how each went.
-func BuildHelpers(ctx context.Context, dir string, env shellinit.Environ, say func(format string, args ...any)) error {
+// BuildHelpers builds the helper libraries that the sample at chosen, or "." for all, may use in the copy at dir. It says how each went.
+func BuildHelpers(ctx context.Context, dir, chosen string, env shellinit.Environ, say func(format string, args ...any)) error {
 	for _, h := range helpers {
 		makefile := filepath.Join(dir, h.makefile)
-		if !files.Exists(makefile) {
+		part, _, _ := strings.Cut(h.makefile, "/")
+		if !files.Exists(makefile) || !h.essential && part != "C" && chosen != "." && !strings.HasPrefix(chosen, part+"/") {
 			continue
 		}
 		program := files.FirstProgram(env.List("PATH"), "make")

@@ -43,6 +43,8 @@ type Query struct {
 	versions.Spec
 	// ForCUDA keeps to those with a build for that CUDA, if the tool has such builds.
 	ForCUDA versions.Version
+	// Runtime includes toolkits of which the source has only the libraries.
+	Runtime bool
 }
 
 // Before reports whether every version that starts with prefix is older than first.
@@ -55,6 +57,8 @@ type Request struct {
 	Tool    string
 	Version versions.Version
 	ForCUDA versions.Version
+	// Runtime asks for a toolkit's libraries, with no compiler and no need of headers.
+	Runtime bool
 	// Locked, if set, are the very packages to take where the source has a choice.
 	Locked []receipt.Package
 	// Required components must be there. Optional ones are left out where the release has none.
@@ -83,6 +87,8 @@ type Plan struct {
 	// Fetch verifies and unpacks into dir, which does not exist yet and will be renamed to final.
 	// The files come out in the tool's usual layout. It is nil if there is nothing to fetch.
 	Fetch func(ctx context.Context, dir, final string) ([]receipt.Package, error)
+	// Settle, if set, completes the tree at dir once what was fetched has joined what was installed.
+	Settle func(dir string) error
 }
 
 // Unpacked is a tree out of a file that the user named.
@@ -91,15 +97,20 @@ type Unpacked struct {
 	Version versions.Version
 	// Receipt is set for a tree that another cuenv installed.
 	Receipt *receipt.Receipt
-	// Adds says that it is an addition to a tree of that series, not one itself.
+	ForCUDA versions.Version
+	// Adds says that it is an addition to a tree whose version starts with Version, not one itself.
 	Adds bool
+	// AddsHint says how to get that tree.
+	AddsHint string
+	// Missing names packages that the files depend on, and that the tree can do without.
+	Missing []string
 	// Terms, if any, have to be accepted first.
 	Terms string
 	Plan
 }
 
-// Importer unpacks a file that the user named, using the new directory dir.
-type Importer func(ctx context.Context, path, dir string) ([]Unpacked, error)
+// Importer unpacks the files that the user named, using the new directory dir.
+type Importer func(ctx context.Context, paths []string, dir string) ([]Unpacked, error)
 
 // FilePackage describes a file that is a package by itself, before it is fetched.
 func FilePackage(f download.File, version versions.Version) receipt.Package {

@@ -17,35 +17,36 @@ type component struct {
 	name    string
 	profile versions.Profile // the smallest that holds it; none if it comes only by name
 	marker  string           // a file that shows it in a toolkit with no receipt
+	library string           // as -l names it, if programs load one; the runtime profile holds these
 }
 
 var components = []component{
-	{"cublas", versions.ProfileDefault, "include/cublas_v2.h"},
-	{"cufft", versions.ProfileDefault, "include/cufft.h"},
-	{"curand", versions.ProfileDefault, "include/curand.h"},
-	{"cusolver", versions.ProfileDefault, "include/cusolverDn.h"},
-	{"cusparse", versions.ProfileDefault, "include/cusparse.h"},
-	{"npp", versions.ProfileDefault, "include/npp.h"},
-	{"nvjpeg", versions.ProfileDefault, "include/nvjpeg.h"},
-	{"cufile", versions.ProfileDefault, "include/cufile.h"},
-	{"nvrtc", versions.ProfileDefault, "include/nvrtc.h"},
-	{"nvjitlink", versions.ProfileDefault, "include/nvJitLink.h"},
-	{"nvfatbin", versions.ProfileDefault, "include/nvFatbin.h"},
-	{"nvml", versions.ProfileDefault, "include/nvml.h"},
-	{"nvtx", versions.ProfileDefault, "include/nvtx3"},
-	{"profiler-api", versions.ProfileDefault, "include/cuda_profiler_api.h"},
-	{"cuobjdump", versions.ProfileDefault, "bin/cuobjdump"},
-	{"cuxxfilt", versions.ProfileDefault, "bin/cu++filt"},
-	{"nvdisasm", versions.ProfileDefault, "bin/nvdisasm"},
-	{"nvprune", versions.ProfileDefault, "bin/nvprune"},
-	{"gdb", versions.ProfileFull, "bin/cuda-gdb"},
-	{"sanitizer", versions.ProfileFull, "bin/compute-sanitizer"},
-	{"cupti", versions.ProfileFull, "include/cupti.h"},
-	{"nvprof", versions.ProfileFull, "bin/nvprof"},
-	{"nsight-compute", versions.ProfileFull, "bin/ncu"},
+	{"cublas", versions.ProfileDefault, "include/cublas_v2.h", "cublas"},
+	{"cufft", versions.ProfileDefault, "include/cufft.h", "cufft"},
+	{"curand", versions.ProfileDefault, "include/curand.h", "curand"},
+	{"cusolver", versions.ProfileDefault, "include/cusolverDn.h", "cusolver"},
+	{"cusparse", versions.ProfileDefault, "include/cusparse.h", "cusparse"},
+	{"npp", versions.ProfileDefault, "include/npp.h", "nppc"},
+	{"nvjpeg", versions.ProfileDefault, "include/nvjpeg.h", "nvjpeg"},
+	{"cufile", versions.ProfileDefault, "include/cufile.h", "cufile"},
+	{"nvrtc", versions.ProfileDefault, "include/nvrtc.h", "nvrtc"},
+	{"nvjitlink", versions.ProfileDefault, "include/nvJitLink.h", "nvJitLink"},
+	{"nvfatbin", versions.ProfileDefault, "include/nvFatbin.h", "nvfatbin"},
+	{"nvml", versions.ProfileDefault, "include/nvml.h", ""},
+	{"nvtx", versions.ProfileDefault, "include/nvtx3", "nvToolsExt"},
+	{"profiler-api", versions.ProfileDefault, "include/cuda_profiler_api.h", ""},
+	{"cuobjdump", versions.ProfileDefault, "bin/cuobjdump", ""},
+	{"cuxxfilt", versions.ProfileDefault, "bin/cu++filt", ""},
+	{"nvdisasm", versions.ProfileDefault, "bin/nvdisasm", ""},
+	{"nvprune", versions.ProfileDefault, "bin/nvprune", ""},
+	{"gdb", versions.ProfileFull, "bin/cuda-gdb", ""},
+	{"sanitizer", versions.ProfileFull, "bin/compute-sanitizer", ""},
+	{"cupti", versions.ProfileFull, "include/cupti.h", ""},
+	{"nvprof", versions.ProfileFull, "bin/nvprof", ""},
+	{"nsight-compute", versions.ProfileFull, "bin/ncu", ""},
 	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
-	{"opencl", "", "lib64/libOpenCL.so"},
-	{CompatComponent, "", "compat/libcuda.so.1"},
+	{"opencl", "", "lib64/libOpenCL.so", ""},
+	{CompatComponent, "", "compat/libcuda.so.1", ""},
 }
 
 // CompatComponent is NVIDIA's user-space driver for running a toolkit on an older kernel driver.
@@ -88,11 +89,11 @@ func ComponentNames() []string {
 	return names
 }
 
-// ComponentsOf lists what a profile holds beyond the compiler and the runtime.
+// ComponentsOf lists what a profile holds beyond the compiler and libcudart.
 func ComponentsOf(profile versions.Profile) []string {
 	var names []string
 	for _, c := range components {
-		if c.profile != "" && profile.Includes(c.profile) {
+		if c.profile != "" && profile.Includes(c.profile) || profile == versions.ProfileRuntime && c.library != "" {
 			names = append(names, c.name)
 		}
 	}
@@ -115,6 +116,14 @@ func CheckComponents(names []string) error {
 func (h Home) Lacks(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		i := slices.IndexFunc(components, func(c component) bool { return c.name == name })
-		return i >= 0 && (files.Exists(h.path(components[i].marker)) || files.IsProgram(h.path(components[i].marker)) || files.Exists(h.path("extras/CUPTI/"+components[i].marker)))
+		return i >= 0 && h.shows(components[i])
 	})
+}
+
+func (h Home) shows(c component) bool {
+	// A distribution has the header and the stub in one package, and the library in another.
+	if name := "lib" + c.library + ".so"; c.library != "" && files.Exists(filepath.Join(h.Lib(), "stubs", name)) && len(files.Glob(h.Lib(), name+"*")) == 0 {
+		return false
+	}
+	return files.Exists(h.path(c.marker)) || files.IsProgram(h.path(c.marker)) || files.Exists(h.path("extras/CUPTI/"+c.marker))
 }

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,9 +26,6 @@ const mathHeader = "math_functions.h"
 
 // Finish makes the changes that every toolkit in the store gets. Doing it twice changes nothing.
 func (h Home) Finish(version versions.Version) error {
-	if !files.IsProgram(h.NVCC()) {
-		return fmt.Errorf("the files of cuda %s hold no bin/nvcc", version)
-	}
 	if err := h.admitGCC(version); err != nil {
 		return err
 	}
@@ -56,7 +54,10 @@ exec "${self%nvcc}` + realNVCC + `" "$@"
 // nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
 func (h Home) admitGCC(version versions.Version) error {
 	moved := filepath.Join(h.Bin(), realNVCC)
-	if ReadsCCBIN(version) || runtime.GOOS == "windows" || files.Exists(moved) {
+	if ReadsCCBIN(version) || runtime.GOOS == "windows" || !files.IsProgram(h.NVCC()) {
+		return nil
+	}
+	if script, _ := files.ReadText(h.NVCC()); strings.Contains(script, realNVCC) { // A patch may have put a new nvcc in its place.
 		return nil
 	}
 	if err := os.Rename(h.NVCC(), moved); err != nil {
@@ -98,5 +99,7 @@ const nothrowGuard = `/* Added by cuenv: glibc 2.%[2]d declares these functions 
 #endif
 `
 
-// Is32Bit reports whether an installed toolkit's nvcc is a 32-bit program.
-func (h Home) Is32Bit() bool { return host.ProgramCPU(filepath.Join(h.Bin(), realNVCC)) == "386" }
+// Is32Bit reports whether the toolkit's nvcc is a 32-bit program.
+func (h Home) Is32Bit() bool {
+	return host.ProgramCPU(cmp.Or(files.Program(filepath.Join(h.Bin(), realNVCC)), h.NVCC())) == "386"
+}

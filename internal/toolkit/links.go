@@ -2,17 +2,24 @@ package toolkit
 
 import (
 	"debug/elf"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"cuenv/internal/files"
+	"cuenv/internal/shquote"
+	"cuenv/versions"
 )
 
 // LinkTargets gives a toolkit in the targets layout its include and lib64.
 func (h Home) LinkTargets() error {
 	for _, target := range files.Glob(string(h), "targets/*-linux") {
 		for name, within := range map[string]string{"include": "include", "lib64": "lib"} {
+			if !files.Exists(filepath.Join(target, within)) { // The libraries alone have no headers.
+				continue
+			}
 			if err := files.LinkIfAbsent(filepath.Join("targets", filepath.Base(target), within), h.path(name)); err != nil {
 				return err
 			}
@@ -48,4 +55,33 @@ func sonames(library string) []string {
 	defer f.Close()
 	names, _ := f.DynString(elf.DT_SONAME)
 	return names
+}
+
+// LinkNewestLibraries points each library's names at its newest file. A patch adds one, and leaves the old.
+func (h Home) LinkNewestLibraries() error {
+	newest := map[string]versions.Version{}
+	for _, library := range files.Glob(h.Lib(), "lib*.so.*") {
+		stem, number, _ := strings.Cut(filepath.Base(library), ".so.")
+		if version, err := versions.ParseVersion(number); err == nil && string(version) == number && files.LinkTarget(library) == "" && version.Compare(newest[stem]) > 0 {
+			newest[stem] = version
+		}
+	}
+	for stem, version := range newest {
+		for _, alias := range files.Glob(h.Lib(), stem+".so*") {
+			number, numbered := strings.CutPrefix(filepath.Base(alias), stem+".so.")
+			if numbered && (number == string(version) || !version.Matches(versions.Version(number))) {
+				continue
+			}
+			if err := errors.Join(os.Remove(alias), os.Symlink(stem+".so."+string(version), alias)); err != nil {
+				return err
+			}
+		}
+	}
+	return h.LinkLibraryNames()
+}
+
+// Launch gives a program that has to stay beside its libraries a place in bin. inside is its path in the toolkit.
+func (h Home) Launch(name, inside string) error {
+	script := "#!/bin/sh\nexec \"${0%/*}\"/../" + shquote.Quote(inside) + " \"$@\"\n"
+	return files.Replace(filepath.Join(h.Bin(), name), []byte(script), 0o777)
 }

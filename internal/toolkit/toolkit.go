@@ -38,17 +38,25 @@ func (h Home) Lib() string {
 	return h.path("lib")
 }
 
+// Stubs returns the directory of its link stub for the driver, or "".
+func (h Home) Stubs() string {
+	for _, stub := range slices.Concat(files.Glob(h.Lib(), "stubs/libcuda.so"), files.Glob(string(h), "lib/*-linux-gnu/stubs/libcuda.so")) {
+		return filepath.Dir(stub)
+	}
+	return ""
+}
+
+// ForClang returns the root that clang takes for a toolkit. Debian keeps one for the purpose.
+func (h Home) ForClang() string {
+	if h.Shared() && files.Exists(h.path("lib/cuda")) {
+		return h.path("lib/cuda")
+	}
+	return string(h)
+}
+
 // Shared reports whether the toolkit lies among the system's own files, as a distribution's does under /usr.
 func (h Home) Shared() bool {
 	return filepath.Base(string(h)) == "usr" || strings.HasSuffix(string(h), "/usr/local")
-}
-
-// BringsGCC reports whether a packager or user left a gcc where nvcc looks before PATH.
-func (h Home) BringsGCC() bool {
-	if h.Shared() {
-		return files.Exists(h.path("lib/nvidia-cuda-toolkit/bin/gcc"))
-	}
-	return files.IsProgram(h.path("bin/gcc"))
 }
 
 // header returns a compiler header's path and text. CUDA 9 moved these into crt.

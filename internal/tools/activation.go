@@ -28,6 +28,8 @@ type Activation struct {
 
 	machine       *Machine
 	systemRuntime func() []string
+	// vendors are the OpenCL drivers that the selected tools bring.
+	vendors []Vendor
 }
 
 // Active is an installation in use.
@@ -52,6 +54,9 @@ func (m *Machine) Activate(selection versions.Selection) *Activation {
 			continue
 		}
 		prompt = append(prompt, tool.Name+" "+string(tool.Series(i.Version)))
+	}
+	if err := a.addVendors(); err != nil {
+		a.Problems = append(a.Problems, err)
 	}
 	if len(prompt) > 0 {
 		a.Change.Set("CUENV_PROMPT", strings.Join(prompt, ", "))

@@ -1,20 +1,13 @@
 package tools
 
 import (
+	"errors"
 	"path/filepath"
 
+	"cuenv/internal/files"
 	"cuenv/internal/host"
 	"cuenv/versions"
 )
-
-const trialOpenCL = `#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }
-`
-
-func openCLTrial() *Trial {
-	return &Trial{What: "an OpenCL program", Command: "gcc", File: "opencl.c", Source: trialOpenCL, Flags: []string{"-lOpenCL"}}
-}
 
 func amdAppSDK() Tool {
 	return Tool{
@@ -27,9 +20,20 @@ func amdAppSDK() Tool {
 		Command: func(i versions.Installation, name string) string {
 			return filepath.Join(i.Path, "bin", host.At("/").AMDDirectory(), name)
 		},
-		Activate: activateAMDSDK,
-		Trial:    openCLTrial(),
+		Activate:   activateAMDSDK,
+		Finish:     finishAMDSDK,
+		Fixups:     1,
+		Trials:     openCLTrials,
+		OpenCL:     true,
+		SamplesDir: "samples",
 	}
+}
+
+// finishAMDSDK lets the SDK's loader be the one that is linked, as it is the one that loads. Of a directory
+// on LIBRARY_PATH, gcc searches only DIR/../lib or DIR/../lib64 before the system's own.
+func finishAMDSDK(m *Machine, i versions.Installation, _ versions.Profile) error {
+	cpu := m.Host.AMDDirectory()
+	return errors.Join(files.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib")), files.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib64")))
 }
 
 func activateAMDSDK(a *Activation, i versions.Installation) error {
@@ -40,6 +44,6 @@ func activateAMDSDK(a *Activation, i versions.Installation) error {
 	a.Change.Prepend("LD_LIBRARY_PATH", lib) // Whatever library_path says: the ICD file names its library without a path.
 	a.Change.Set("AMDAPPSDKROOT", i.Path)
 	a.Change.Set("OpenCL_ROOT", i.Path) // CMake tries AMDAPPSDKROOT only after the system's directories.
-	a.Change.Set("OPENCL_VENDOR_PATH", filepath.Join(i.Path, "etc/OpenCL/vendors"))
+	a.vendors = append(a.vendors, ReadVendors(filepath.Join(i.Path, "etc/OpenCL/vendors"))...)
 	return nil
 }

@@ -3,12 +3,14 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
+	"cuenv/internal/receipt"
 	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
@@ -22,16 +24,28 @@ var cudaCommands = []string{
 }
 
 // <functional> is what gives way first under a gcc that only passes the version check.
+// The kernel is launched only with an argument, so that the rest runs with no GPU.
 const trialKernel = `#include <functional>
 #include <math.h>
+#include <sstream>
 __global__ void root(float *x) { x[threadIdx.x] = rsqrtf(x[threadIdx.x]); }
-int main() {
-  float *x = 0;
-  cudaMalloc((void **)&x, 32 * sizeof(float));
-  root<<<1, 32>>>(x);
-  return cudaGetLastError();
+int main(int count, char **) {
+  if (count > 1) {
+    float *x = 0;
+    cudaMalloc((void **)&x, 32 * sizeof(float));
+    root<<<1, 32>>>(x);
+    return cudaGetLastError();
+  }
+  std::ostringstream text;
+  text << count;
+  return text.str() != "1";
 }
 `
+
+// WantsCompiler reports whether a selection asks for nvcc, and not only for libraries to run programs with.
+func WantsCompiler(s versions.Selection) bool {
+	return s.Choice(CUDA).Version != versions.System && s.Profile != versions.ProfileRuntime
+}
 
 func cuda() Tool {
 	return Tool{
@@ -52,9 +66,26 @@ func cuda() Tool {
 		Adopt:      adoptToolkit,
 		Needs:      hostCompilerNeeds,
 		Activate:   activateToolkit,
-		Finish:     func(i versions.Installation) error { return toolkit.Home(i.Path).Finish(i.Version) },
-		Trial:      &Trial{What: "a test kernel", Command: "nvcc", File: "kernel.cu", Source: trialKernel},
+		Finish:     finishToolkit,
+		Trials:     withNVCC("a test kernel", "kernel.cu", trialKernel),
 	}
+}
+
+func finishToolkit(_ *Machine, i versions.Installation, profile versions.Profile) error {
+	home := toolkit.Home(i.Path)
+	if profile != versions.ProfileRuntime && !files.IsProgram(home.NVCC()) {
+		return errors.New("its files hold no bin/nvcc")
+	}
+	return home.Finish(i.Version)
+}
+
+// LibrariesOnly reports whether an installation is a toolkit of the runtime profile.
+func LibrariesOnly(i versions.Installation) bool {
+	if i.Tool != CUDA || i.Kind != versions.Installed || i.Path == "" || files.IsProgram(toolkit.Home(i.Path).NVCC()) {
+		return false
+	}
+	r, err := receipt.Read(i)
+	return err == nil && r.Profile == versions.ProfileRuntime
 }
 
 // place is a directory that may hold a toolkit, with the version that its name suggests, if any.
@@ -137,9 +168,15 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 	if i.Version.Compare("5") < 0 { // What the makefiles of that time read.
 		a.Change.Set("CUDA_INSTALL_PATH", i.Path)
 	}
-	a.Change.Set("CUDACXX", home.NVCC())
+	compiles := files.IsProgram(home.NVCC())
+	if compiles {
+		a.Change.Set("CUDACXX", home.NVCC())
+	}
 	if a.machine.Host.IsWindows() {
 		a.addWindowsToolkit(i)
+		return nil
+	}
+	if !compiles || !WantsCompiler(a.Selection) {
 		return nil
 	}
 	return a.addHostCompiler(i)

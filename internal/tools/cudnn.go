@@ -1,6 +1,11 @@
 package tools
 
-import "cuenv/versions"
+import (
+	"fmt"
+
+	"cuenv/internal/compat"
+	"cuenv/versions"
+)
 
 // CuDNN names NVIDIA's library for neural networks.
 const CuDNN = "cudnn"
@@ -19,8 +24,11 @@ func cudnn() Tool {
 		Known:    []versions.Version{"7", "8", "9"},
 		Activate: func(a *Activation, i versions.Installation) error {
 			a.addCUDALibrary(i, "CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME")
+			if last := compat.LastCuDNNFor(i.ForCUDA); !compat.AtMost(i.Version, last) { // An earlier cuenv installed such trees.
+				a.notice(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA), "run `cuenv use cudnn@%s`", last)
+			}
 			return nil
 		},
-		Trial: &Trial{What: "a cuDNN program", Command: "nvcc", File: "cudnn.cpp", Source: trialCuDNN, Flags: []string{"-lcudnn"}},
+		Trials: withNVCC("a cuDNN program", "cudnn.cpp", trialCuDNN, "-lcudnn"),
 	}
 }

@@ -8,15 +8,39 @@ import (
 
 	"cuenv/internal/compiler"
 	"cuenv/internal/files"
+	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
 
 // GCC names the host compiler's tool. An installed gcc's Path is its tree; any other's is its gcc program.
 const GCC = "gcc"
 
-const trialProgram = `#include <iostream>
-int main() { std::cout << "hello" << std::endl; }
+const trialProgram = `#include <cmath>
+#include <iostream>
+#include <math.h>
+#include <pthread.h>
+#include <stdexcept>
+int main() {
+  try {
+    throw std::runtime_error("hello");
+  } catch (const std::exception &caught) {
+    std::cout << caught.what() << std::endl;
+    return 0;
+  }
+  return 1;
+}
 `
+
+// compilerTrials try both modes of a gcc that is installed by itself, since the toolkit that it comes to serve decides between them.
+func compilerTrials(a *Activation) []Trial {
+	trials := []Trial{{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram}}
+	if active, _ := a.Using(GCC); active.Kind == versions.Installed && a.machine.unreadableGlibc(versions.Installation{}) == "" {
+		sealed := trials[0]
+		sealed.What, sealed.Command = "a test program against its own old glibc", filepath.Join(compiler.Sealed.Bin(active.Path), "g++")
+		trials = append(trials, sealed)
+	}
+	return trials
+}
 
 func gcc() Tool {
 	return Tool{
@@ -29,7 +53,11 @@ func gcc() Tool {
 		Discover:  discoverCompilers,
 		Adopt:     adoptCompiler,
 		Activate:  activateCompiler,
-		Trial:     &Trial{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram},
+		Finish: func(m *Machine, i versions.Installation, _ versions.Profile) error {
+			return compiler.Finish(i.Path, m.Host)
+		},
+		Fixups: 1,
+		Trials: compilerTrials,
 	}
 }
 
@@ -67,10 +95,13 @@ func adoptCompiler(_ context.Context, m *Machine, path string) (versions.Install
 // activateCompiler makes a pinned gcc the project's own.
 func activateCompiler(a *Activation, i versions.Installation) error {
 	var served versions.Installation
-	if active, ok := a.Using(CUDA); ok {
+	if active, ok := a.Using(CUDA); ok && WantsCompiler(a.Selection) {
 		served = active.Installation
 	}
-	bin, err := a.machine.compilerBin(i, a.machine.unreadableGlibc(served) != "")
+	bin, err := a.machine.compilerBin(i, served)
+	if err == nil {
+		err = a.nameForWrapper(served, i, bin)
+	}
 	if err != nil {
 		return err
 	}
@@ -85,14 +116,28 @@ func activateCompiler(a *Activation, i versions.Installation) error {
 	return nil
 }
 
-// compilerBin returns a directory with the compiler under the plain names that nvcc looks for.
-func (m *Machine) compilerBin(i versions.Installation, sealed bool) (string, error) {
+// compilerBin returns a directory with the compiler under the plain names that nvcc looks for, in the mode that suits cuda.
+func (m *Machine) compilerBin(i, cuda versions.Installation) (string, error) {
+	sealed := compiler.Sealed.Bin(i.Path)
 	switch {
 	case i.Kind != versions.Installed:
-		cxx := compiler.Sibling(i.Path, "g++")
-		return m.generatedDir([]generatedFile{launcher("gcc", i.Path), launcher("cc", i.Path), launcher("g++", cxx), launcher("c++", cxx)})
-	case sealed:
-		return compiler.Sealed.Bin(i.Path), nil
+		return m.plainNames(i.Path, compiler.Sibling(i.Path, "g++"))
+	case m.unreadableGlibc(cuda) == "":
+		return compiler.Host.Bin(i.Path), nil
+	case toolkit.Home(cuda.Path).Shared(): // Its files lie among the system's, which a sealed gcc does not see.
+		return m.plainNames(filepath.Join(sealed, "gcc"), filepath.Join(sealed, "g++"),
+			"-idirafter", filepath.Join(cuda.Path, "include"), "-L"+filepath.Join(cuda.Path, "lib", m.Host.Multiarch()))
 	}
-	return compiler.Host.Bin(i.Path), nil
+	return sealed, nil
+}
+
+func (m *Machine) plainNames(cc, cxx string, flags ...string) (string, error) {
+	return m.generatedDir([]generatedFile{launcher("gcc", cc, flags...), launcher("cc", cc, flags...), launcher("g++", cxx, flags...), launcher("c++", cxx, flags...)})
+}
+
+// SealsGCC reports whether the gcc in use builds against its own old glibc.
+func (a *Activation) SealsGCC() bool {
+	gcc, using := a.Using(GCC)
+	cuda, _ := a.Using(CUDA)
+	return using && gcc.Kind == versions.Installed && a.machine.unreadableGlibc(cuda.Installation) != ""
 }

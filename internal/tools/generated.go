@@ -15,8 +15,12 @@ type generatedFile struct{ name, text string }
 
 // launcher runs the program at target under another name, so that it can lead PATH
 // without the rest of /usr/bin. It is a script, since nvcc loses its profile behind a link.
-func launcher(name, target string) generatedFile {
-	return generatedFile{name, "#!/bin/sh\nexec " + shquote.Quote(target) + " \"$@\"\n"}
+func launcher(name, target string, flags ...string) generatedFile {
+	command := shquote.Quote(target)
+	for _, flag := range flags {
+		command += " " + shquote.Quote(flag)
+	}
+	return generatedFile{name, "#!/bin/sh\nexec " + command + " \"$@\"\n"}
 }
 
 // generatedDir returns a directory that holds these files and no others. Its name

@@ -18,6 +18,6 @@ func nccl() Tool {
 			a.addCUDALibrary(i, "NCCL_ROOT", "NCCL_HOME")
 			return nil
 		},
-		Trial: &Trial{What: "an NCCL program", Command: "nvcc", File: "nccl.cpp", Source: trialNCCL, Flags: []string{"-lnccl"}},
+		Trials: withNVCC("an NCCL program", "nccl.cpp", trialNCCL, "-lnccl"),
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"cuenv/internal/compat"
 	"cuenv/internal/fault"
+	"cuenv/internal/files"
 	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
@@ -19,16 +20,52 @@ type pairing struct {
 	suggested versions.Version
 	// sealed, if set, says why only a gcc with its own old glibc will do.
 	sealed string
+	// wrapper is set for a toolkit whose own gcc is a script that looks for others.
+	wrapper toolkit.Wrapper
+}
+
+func wrapperOf(cuda versions.Installation) toolkit.Wrapper {
+	if cuda.Kind == versions.Installed || cuda.Path == "" {
+		return nil
+	}
+	return toolkit.Home(cuda.Path).Wrapper()
+}
+
+// ownChoice reports whether the toolkit brings a gcc that works here. If that is a wrapper, series is the one that it finds.
+func (p pairing) ownChoice() (series versions.Version, works bool) {
+	for _, series := range p.wrapper {
+		if files.FirstProgram(p.machine.Env.List("PATH"), "g++-"+string(series)) != "" {
+			return series, true
+		}
+	}
+	return "", p.wrapper == nil && p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC()
+}
+
+// passesOver reports whether plain nvcc would take a compiler of the toolkit's choosing before gcc.
+func (p pairing) passesOver(gcc versions.Version) bool {
+	series, works := p.ownChoice()
+	if p.wrapper.Tries(gcc) {
+		return works && series.Compare(gcc) > 0 // A wrapper tries the newest first.
+	}
+	return works || p.wrapper != nil
+}
+
+// needs32Bit reports whether the toolkit builds only what cuenv's own compilers cannot.
+func (p pairing) needs32Bit() bool {
+	return p.cuda.Path != "" && p.machine.Host.Arch == "amd64" && p.cuda.Version.Compare("7") < 0 && toolkit.Home(p.cuda.Path).Is32Bit()
 }
 
 func (m *Machine) pairingFor(cuda versions.Installation) pairing {
-	p := pairing{machine: m, cuda: cuda, sealed: m.unreadableGlibc(cuda)}
+	p := pairing{machine: m, cuda: cuda, sealed: m.unreadableGlibc(cuda), wrapper: wrapperOf(cuda)}
 	p.accepts, p.suggested = compat.GCCFor(cuda.Version)
 	if cuda.Path != "" { // Limits move between updates, so the toolkit's own word outranks the table.
 		p.accepts.Max = cmp.Or(toolkit.Home(cuda.Path).NewestGCC(), p.accepts.Max)
 	}
 	if !compat.AtMost(p.suggested, p.accepts.Max) {
 		p.suggested = p.accepts.Max
+	}
+	if at := slices.IndexFunc(p.wrapper, func(series versions.Version) bool { return series.Compare(p.suggested) <= 0 }); at >= 0 && !p.wrapper.Tries(p.suggested) {
+		p.suggested = p.wrapper[at]
 	}
 	return p
 }
@@ -64,9 +101,11 @@ func (p pairing) againstSystem() string {
 		return p.sealed
 	}
 	env := p.machine.Env
-	if p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC() ||
-		env["NVCC_CCBIN"] != "" && toolkit.ReadsCCBIN(p.cuda.Version) {
+	if _, works := p.ownChoice(); works || env["NVCC_CCBIN"] != "" && toolkit.ReadsCCBIN(p.cuda.Version) {
 		return ""
+	}
+	if p.wrapper != nil {
+		return fmt.Sprintf("it looks for g++-%s or an older one by that name, and the system has none", p.wrapper[0])
 	}
 	system, err := p.machine.Prober.Default(env.List("PATH"))
 	if err != nil {
@@ -80,7 +119,7 @@ func (p pairing) againstSystem() string {
 
 // mayPick reports whether cuenv would choose a gcc for the toolkit by itself.
 func (p pairing) mayPick(gcc versions.Version) bool {
-	return p.objection(gcc) == "" && gcc.Compare(p.oldestPick()) >= 0
+	return p.objection(gcc) == "" && gcc.Compare(p.oldestPick()) >= 0 && (p.wrapper == nil || p.wrapper.Tries(gcc))
 }
 
 // lockedPick returns the gcc that a lock fixes although the project pins none, if it suits the toolkit.
@@ -102,6 +141,11 @@ func (p pairing) pick(s versions.Selection) (versions.Installation, bool, error)
 	anyGCC := versions.Spec{Tool: GCC, Version: versions.Latest}
 	if locked := p.lockedPick(s); locked != "" {
 		return p.machine.Find(anyGCC, Want{Choice: versions.Choice{Spec: anyGCC}, Locked: locked}.Accepts)
+	}
+	if p.needs32Bit() {
+		return p.machine.Find(anyGCC, func(gcc versions.Installation) bool {
+			return p.objection(gcc.Version) == "" && gcc.Kind != versions.Installed
+		})
 	}
 	gcc, found, err := p.machine.Find(anyGCC, func(gcc versions.Installation) bool {
 		return p.mayPick(gcc.Version) && (p.sealed == "" || gcc.Kind == versions.Installed)
@@ -133,7 +177,7 @@ func (p pairing) checkPin(s versions.Selection) error {
 }
 
 func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installation) ([]Need, error) {
-	if m.Host.IsWindows() {
+	if m.Host.IsWindows() || !WantsCompiler(s) {
 		return nil, nil
 	}
 	p := m.pairingFor(cuda)
@@ -147,8 +191,16 @@ func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installat
 	if _, found, err := p.pick(s); found || err != nil {
 		return nil, err
 	}
+	if p.needs32Bit() {
+		series := cuda.Version.Truncate(2)
+		return nil, fault.WithHint(UnusableError{fmt.Errorf("this %s is the 32-bit toolkit, and the compilers that cuenv installs build only 64-bit programs", cuda)},
+			"`cuenv use %s` takes the 64-bit toolkit, once no other %s is installed; or first adopt a gcc %s that can build with -m32, with `cuenv link PATH`", series, series, p.suggested)
+	}
 	return []Need{p.need(s, reason)}, nil
 }
+
+// UnusableError is a toolkit that no download would make work.
+type UnusableError struct{ error }
 
 func (p pairing) need(s versions.Selection, reason string) Need {
 	if locked := p.lockedPick(s); locked != "" {

@@ -1,10 +1,8 @@
 package tools
 
 import (
-	"cmp"
 	"path/filepath"
 
-	"cuenv/internal/files"
 	"cuenv/versions"
 )
 
@@ -18,7 +16,8 @@ func pocl() Tool {
 		Commands:  []string{"clinfo"},
 		Command:   func(i versions.Installation, name string) string { return filepath.Join(i.Path, "sdk/bin", name) },
 		Activate:  activatePocl,
-		Trial:     openCLTrial(),
+		Trials:    openCLTrials,
+		OpenCL:    true,
 	}
 }
 
@@ -32,25 +31,6 @@ func activatePocl(a *Activation, i versions.Installation) error {
 	a.addNewerRuntime(i)
 	a.Change.Prepend("CMAKE_PREFIX_PATH", sdk)
 	a.Change.Set("OpenCL_ROOT", sdk)
-
-	// Every loader takes a directory in place of the system's, so this one lists the system's vendors too.
-	vendors := append(a.otherVendors(), generatedFile{"cuenv-pocl.icd", filepath.Join(i.Path, "lib/libpocl.so.2") + "\n"})
-	dir, err := a.machine.generatedDir(vendors)
-	a.Change.Set("OCL_ICD_VENDORS", dir+"/") // Older loaders join it to a name as it is.
-	return err
-}
-
-func (a *Activation) otherVendors() (vendors []generatedFile) {
-	env := a.machine.Env
-	own := cmp.Or(env["OCL_ICD_VENDORS"], env["OPENCL_VENDOR_PATH"], a.machine.Host.Path("/etc/OpenCL/vendors"))
-	paths := append(files.Glob(own, "*.icd"), own) // The user's setting may be one file.
-	if amd, ok := a.Using(amdAppSDK().Name); ok {
-		paths = append(paths, files.Glob(amd.Path, "etc/OpenCL/vendors/*.icd")...)
-	}
-	for _, path := range paths {
-		if text, err := files.ReadText(path); err == nil {
-			vendors = append(vendors, generatedFile{filepath.Base(path), text})
-		}
-	}
-	return vendors
+	a.vendors = append(a.vendors, Vendor{File: "cuenv-pocl.icd", Library: filepath.Join(i.Path, "lib/libpocl.so.2")})
+	return nil
 }

@@ -22,6 +22,10 @@ type Tool struct {
 	LinuxOnly bool
 	// PerCUDA says that each version has a build for each CUDA.
 	PerCUDA bool
+	// OpenCL says that it brings an OpenCL loader.
+	OpenCL bool
+	// SamplesDir is where its own samples lie, if it has any.
+	SamplesDir string
 	// Loads names the components of the toolkit that it uses.
 	Loads []string
 	// Obtain says how to get a tool that no source has.
@@ -46,10 +50,13 @@ type Tool struct {
 	// Activate adds an installation to an environment.
 	Activate func(a *Activation, i versions.Installation) error
 
-	// Finish fixes up a freshly unpacked tree, whatever its source.
-	Finish func(i versions.Installation) error
-	// Trial is a small build that shows an install to work.
-	Trial *Trial
+	// Finish makes cuenv's own changes to a tree, whatever its source. It is given fresh trees and
+	// those that any earlier revision finished, and must replace a file rather than edit it.
+	Finish func(m *Machine, i versions.Installation, profile versions.Profile) error
+	// Fixups is the revision of Finish. Raise it, and installed trees are finished again.
+	Fixups int
+	// Trials are small builds that show an install to work. Their programs end with 0 on any machine, GPU or not.
+	Trials func(a *Activation) []Trial
 }
 
 // Need asks for a version of another tool to be installed.
@@ -104,4 +111,14 @@ func Providing(command string, s versions.Selection) (tool Tool, known bool) {
 		}
 	}
 	return tool, known
+}
+
+// withNVCC is the Trials of a tool that is tried with the selected toolkit's compiler, if one is asked for.
+func withNVCC(what, file, source string, flags ...string) func(*Activation) []Trial {
+	return func(a *Activation) []Trial {
+		if !WantsCompiler(a.Selection) {
+			return nil
+		}
+		return []Trial{{What: what, Command: "nvcc", File: file, Source: source, Flags: flags}}
+	}
 }

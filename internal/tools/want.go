@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"cuenv/internal/compat"
 	"cuenv/internal/fault"
 	"cuenv/versions"
 )
@@ -16,18 +17,20 @@ type Want struct {
 	Locked versions.Version
 	// ForCUDA is the build that is needed, of a tool that has one for each CUDA.
 	ForCUDA versions.Version
+	// Runtime says that a toolkit's libraries alone will do.
+	Runtime bool
 }
 
 // Want returns what a selection asks of a tool.
 func (m *Machine) Want(s versions.Selection, tool string) (Want, error) {
-	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool)}
+	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool), Runtime: tool == CUDA && s.Profile == versions.ProfileRuntime}
 	if !Named(tool).PerCUDA {
 		return w, nil
 	}
 	if w.ForCUDA = m.BuildFor(s); w.ForCUDA == "" {
 		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool), "name one too, as in `cuenv use 12.4 %s`", w.Spec)
 	}
-	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool { return l.Tool == CUDA && buildOf(l.Version) != w.ForCUDA }) {
+	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool { return l.Tool == CUDA && compat.BuildOf(l.Version) != w.ForCUDA }) {
 		w.Locked = "" // The lock speaks of another toolkit than the one in use.
 	}
 	return w, nil
@@ -38,7 +41,7 @@ func (m *Machine) BuildFor(s versions.Selection) versions.Version {
 	choice := s.Choice(CUDA)
 	if choice.Version == versions.System {
 		if found := m.Discovered(versions.Spec{Tool: CUDA, Version: versions.Latest}); len(found) > 0 {
-			return buildOf(found[0].Version)
+			return compat.BuildOf(found[0].Version)
 		}
 		return ""
 	}
@@ -51,15 +54,7 @@ func (m *Machine) BuildFor(s versions.Selection) versions.Version {
 	if version == versions.Latest {
 		return ""
 	}
-	return buildOf(version)
-}
-
-// buildOf returns the part of a toolkit's version that libraries are built for. Before CUDA 11 each series had its own.
-func buildOf(cuda versions.Version) versions.Version {
-	if cuda.Compare("11") < 0 {
-		return cuda.Truncate(2)
-	}
-	return cuda.Truncate(1)
+	return compat.BuildOf(version)
 }
 
 // Exact returns the spec with the locked version, if there is one.
@@ -77,9 +72,21 @@ func (w Want) Accepts(i versions.Installation) bool {
 	return w.Takes(i.Version) && i.ForCUDA == w.ForCUDA && (w.Locked == "" || i.Kind == versions.Installed)
 }
 
+// Best is Find for a want. Where a compiler is wanted, a toolkit that has only its libraries comes last.
+func (m *Machine) Best(w Want, accept func(versions.Installation) bool) (versions.Installation, bool, error) {
+	i, found, err := m.Find(w.Spec, accept)
+	if !found || w.Runtime || !LibrariesOnly(i) {
+		return i, found, err
+	}
+	if other, found, err := m.Find(w.Spec, func(i versions.Installation) bool { return accept(i) && !LibrariesOnly(i) }); found || err != nil {
+		return other, found, err
+	}
+	return i, true, nil
+}
+
 // OwnCopy returns the tree of cuenv's that meets a want, passing over linked and found installations.
 func (m *Machine) OwnCopy(w Want) (versions.Installation, bool, error) {
-	return m.Find(w.Spec, func(i versions.Installation) bool { return i.Kind == versions.Installed && w.Accepts(i) })
+	return m.Best(w, func(i versions.Installation) bool { return i.Kind == versions.Installed && w.Accepts(i) })
 }
 
 // Chosen returns the installation that a selection comes to for a tool.
@@ -88,7 +95,7 @@ func (m *Machine) Chosen(s versions.Selection, tool string) (versions.Installati
 	if err != nil {
 		return versions.Installation{}, false, err
 	}
-	return m.Find(w.Spec, w.Accepts)
+	return m.Best(w, w.Accepts)
 }
 
 // Require is Chosen, with an error that says how to get what is missing.

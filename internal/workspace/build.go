@@ -13,14 +13,20 @@ import (
 	"cuenv/shellinit"
 )
 
-const trialTimeLimit = 5 * time.Minute
+const (
+	trialTimeLimit = 5 * time.Minute
+	runTimeLimit   = time.Minute
+)
 
 // TrialOutput is the name of the program that Build makes.
 const TrialOutput = "trial" + files.Exe
 
 // Build compiles a trial inside dir, and returns what the compiler printed.
-func Build(ctx context.Context, trial *tools.Trial, env shellinit.Environ, activation *tools.Activation, dir string) (string, error) {
+func Build(ctx context.Context, trial tools.Trial, env shellinit.Environ, activation *tools.Activation, dir string) (string, error) {
 	if err := os.WriteFile(filepath.Join(dir, trial.File), []byte(trial.Source), 0o600); err != nil {
+		return "", err
+	}
+	if err := os.RemoveAll(filepath.Join(dir, TrialOutput)); err != nil { // An earlier trial's.
 		return "", err
 	}
 	env = maps.Clone(env)
@@ -32,6 +38,16 @@ func Build(ctx context.Context, trial *tools.Trial, env shellinit.Environ, activ
 	ctx, cancel := context.WithTimeout(ctx, trialTimeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, append([]string{trial.File, "-o", TrialOutput}, trial.Flags...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env.Pairs(), time.Second
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+// RunBuilt runs the program that Build made in dir, and returns what it printed.
+func RunBuilt(ctx context.Context, env shellinit.Environ, dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, runTimeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, filepath.Join(dir, TrialOutput), args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env.Pairs(), time.Second
 	output, err := cmd.CombinedOutput()
 	return string(output), err

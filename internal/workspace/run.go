@@ -47,6 +47,8 @@ func (e *NotFoundError) Error() string {
 func (e *NotFoundError) Hint() string {
 	tool, known := tools.Providing(e.Command, versions.Selection{})
 	switch {
+	case e.In != "" && e.Command == "nvcc":
+		return "the runtime profile has no compiler; `cuenv use VERSION --profile default` brings it"
 	case e.In != "":
 		return "run `cuenv install --profile full`, or name its component with --with"
 	case known:

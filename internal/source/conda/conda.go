@@ -79,6 +79,9 @@ func (s *Source) Name() string { return Name }
 // Releases implements source.Source.
 func (s *Source) Releases(ctx context.Context, spec source.Query) ([]versions.Version, error) {
 	r, carried := s.recipe(spec.Tool)
+	if carried && spec.Runtime {
+		r = withOldRuntimes(r)
+	}
 	if !carried || source.Before(spec.Version, r.first) {
 		return nil, source.ErrNotCarried
 	}
@@ -101,6 +104,9 @@ func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogu
 // Plan implements source.Source.
 func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan, error) {
 	r, _ := s.recipe(request.Tool)
+	if request.Runtime && request.Version.Compare(r.first) < 0 {
+		r = oldRuntimeRecipe(r)
+	}
 	c, err := s.catalogue(ctx, request.Tool, r)
 	if err != nil {
 		return source.Plan{}, err

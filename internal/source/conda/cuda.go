@@ -42,7 +42,7 @@ var componentPackages = map[string]string{
 
 func cudaRecipe() recipe {
 	return recipe{
-		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage}, releasePackages, slices.Sorted(maps.Values(componentPackages))),
+		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage, oldRuntimePackage}, runtimePackages(), releasePackages, slices.Sorted(maps.Values(componentPackages))),
 		first:    "12",
 		releases: cudaReleases,
 		specs:    cudaSpecs,
@@ -93,7 +93,7 @@ func (c catalogue) pinned(name string, release versions.Version) string {
 		if r.Version != string(release) || !slices.Contains(releasePackages, r.Name) {
 			continue
 		}
-		for _, listed := range []string{name, strings.TrimSuffix(name, "-impl"), strings.TrimSuffix(name, "-dev")} {
+		for _, listed := range []string{name, strings.TrimSuffix(name, "-impl"), strings.TrimSuffix(name, "-dev"), name + "-dev"} {
 			if pin, _ := r.constraint(listed); pin != "" {
 				return name + " " + pin
 			}
@@ -105,12 +105,20 @@ func (c catalogue) pinned(name string, release versions.Version) string {
 func cudaSpecs(c catalogue, r source.Request) (specs, components []string, err error) {
 	series := r.Version.Truncate(2)
 	specs = []string{seriesPackage + "=" + string(series)}
-	specs = append(specs, c.pinned(nvccPackage, r.Version), c.pinned(runtimePackage+"-dev", r.Version))
-	if c.offers(stubsPackage, series) { // Only -lcuda needs them.
+	if r.Runtime {
+		specs = append(specs, c.pinned(runtimePackage, r.Version))
+	} else {
+		specs = append(specs, c.pinned(nvccPackage, r.Version), c.pinned(runtimePackage+"-dev", r.Version))
+	}
+	if !r.Runtime && c.offers(stubsPackage, series) { // Only -lcuda needs them.
 		specs = append(specs, c.pinned(stubsPackage, r.Version))
 	}
 	for _, component := range slices.Concat(r.Required, r.Optional) {
-		switch name := componentPackages[component]; {
+		name := componentPackages[component]
+		if libraries := strings.TrimSuffix(name, "-dev"); r.Runtime && c.offers(libraries, series) {
+			name = libraries
+		}
+		switch {
 		case c.offers(name, series):
 			specs, components = append(specs, c.pinned(name, r.Version)), append(components, component)
 		case slices.Contains(r.Required, component):

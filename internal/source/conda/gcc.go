@@ -1,9 +1,7 @@
 package conda
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -32,11 +30,6 @@ func gccRecipe(subdir string, h host.Host) recipe {
 }
 
 func shapeGCC(dir string, linked []record, h host.Host) error {
-	drivers := files.Glob(dir, "bin/*-conda-linux-gnu-g++")
-	if len(drivers) != 1 {
-		return fmt.Errorf("the gcc packages of %s hold %d g++ programs, not one", Name, len(drivers))
-	}
-	triple := strings.TrimSuffix(filepath.Base(drivers[0]), "-g++")
 	// gcc searches its own lib first, so the libraries that its linker needs would win over the system's.
 	for _, p := range linked {
 		if p.Name == "zstd" || p.Name == "zlib" || p.Name == "libzlib" {
@@ -45,15 +38,7 @@ func shapeGCC(dir string, linked []record, h host.Host) error {
 			}
 		}
 	}
-	if err := mendSpecs(dir, h); err != nil {
-		return err
-	}
-	return compiler.WriteDrivers(dir, compiler.Layout{
-		ProgramPrefix: "bin/" + triple + "-",
-		Sysroot:       triple + "/sysroot",
-		Libraries:     "lib",
-		Multiarch:     h.Multiarch(),
-	})
+	return mendSpecs(dir, h)
 }
 
 // mendSpecs teaches gcc the system's library directories, and removes the rpath to the

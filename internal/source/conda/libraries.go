@@ -22,6 +22,9 @@ func libraryRecipe(licence string, own ...string) recipe {
 		},
 		specs: func(c catalogue, r source.Request) (specs, components []string, err error) {
 			specs = []string{own[0] + "==" + string(r.Version), seriesPackage + "=" + string(r.ForCUDA)}
+			if r.ForCUDA.Compare("11") < 0 { // Its builds depend on this, and a mirror may have no cuda-version so old.
+				specs[1] = oldRuntimePackage + "=" + string(r.ForCUDA)
+			}
 			builds := slices.DeleteFunc(c.buildsOf(own, r.ForCUDA), func(b record) bool { return b.Version != string(r.Version) })
 			if len(builds) > 0 && r.Locked == nil { // Old builds name no cuda-version for the solver to go by.
 				specs[0] += "=" + slices.MaxFunc(builds, func(a, b record) int { return a.BuildNumber - b.BuildNumber }).Build

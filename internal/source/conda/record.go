@@ -35,7 +35,7 @@ func (r record) constraint(name string) (string, bool) {
 func (r record) oldestCUDA() versions.Version {
 	bounds, tied := r.constraint(seriesPackage)
 	if !tied {
-		bounds, _ = r.constraint("cudatoolkit") // The one package of CUDA 11 and earlier.
+		bounds, _ = r.constraint(oldRuntimePackage)
 	}
 	bounds = strings.TrimPrefix(bounds, ">=")
 	return versions.Version(strings.TrimRight(bounds[:len(bounds)-len(strings.TrimLeft(bounds, "0123456789."))], "."))

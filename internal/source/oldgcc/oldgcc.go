@@ -4,7 +4,6 @@ package oldgcc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -67,8 +66,6 @@ func Find(dir string) (root string, version versions.Version) {
 	return "", ""
 }
 
-const supportDir = "support"
-
 // WithSysroot extends a plan that unpacks a plain gcc installation into one for a whole tree of cuenv's.
 func (s Source) WithSysroot(ctx context.Context, r source.Request, plan source.Plan) (source.Plan, error) {
 	version, glibc := r.Version, "2.17"
@@ -86,22 +83,8 @@ func (s Source) WithSysroot(ctx context.Context, r source.Request, plan source.P
 		if err != nil {
 			return nil, err
 		}
-		more, err := support.Fetch(ctx, filepath.Join(dir, supportDir), filepath.Join(final, supportDir))
-		if err != nil {
-			return nil, err
-		}
-		return append(own, more...), s.writeDrivers(dir)
+		more, err := support.Fetch(ctx, filepath.Join(dir, compiler.SupportDir), filepath.Join(final, compiler.SupportDir))
+		return append(own, more...), err
 	}
 	return plan, nil
-}
-
-func (s Source) writeDrivers(dir string) error {
-	sysroots := files.Glob(dir, supportDir+"/*-conda-linux-gnu/sysroot")
-	if len(sysroots) != 1 || !files.IsProgram(filepath.Join(dir, "bin/g++")) {
-		return errors.New("its files hold no bin/g++, or no sysroot")
-	}
-	support, _ := files.Below(dir, filepath.Dir(sysroots[0]))
-	return compiler.WriteDrivers(dir, compiler.Layout{
-		ProgramPrefix: "bin/", Sysroot: support + "/sysroot", Libraries: "lib64", Multiarch: s.Host.Multiarch(), Binutils: support + "/bin",
-	})
 }

@@ -1,7 +1,6 @@
 package redist
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"cuenv/internal/archive"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
-	"cuenv/internal/shquote"
 	"cuenv/internal/toolkit"
 )
 
@@ -71,8 +69,7 @@ func launchNsight(dir string) error {
 	for _, pattern := range []string{"ncu", "bin/ncu", "*/ncu", "*/*/ncu"} {
 		for _, program := range files.Glob(dir, nsightPackage+"/"+pattern) {
 			if inside, _ := files.Below(dir, program); files.IsProgram(program) {
-				script := fmt.Sprintf("#!/bin/sh\nexec \"${0%%/*}\"/../%s \"$@\"\n", shquote.Quote(inside))
-				return files.Replace(filepath.Join(dir, "bin/ncu"), []byte(script), 0o777)
+				return toolkit.Home(dir).Launch("ncu", inside)
 			}
 		}
 	}

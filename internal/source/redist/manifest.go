@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strings"
 
+	"cuenv/internal/compat"
 	"cuenv/internal/download"
 	"cuenv/versions"
 )
@@ -105,7 +107,9 @@ func (m manifest) file(name, platform string, cuda versions.Version) (packageFil
 // that stands under no variant says in its name which CUDA it is for.
 func (m manifest) build(name, platform string, forCUDA versions.Version) (packageFile, bool) {
 	for _, f := range m[name].platforms[platform] {
-		if strings.Contains(f.Path, "_cuda"+string(forCUDA.Truncate(1))) {
+		_, rest, named := strings.Cut(path.Base(f.Path), "_cuda")
+		cuda, _, _ := strings.Cut(rest, "-")
+		if named && (forCUDA == "" || compat.BuildNamed(versions.Version(cuda)) == forCUDA) {
 			return f, true
 		}
 	}

@@ -57,7 +57,9 @@ func (m manifest) choose(r source.Request, platform string) (packages, component
 	if !has("cuda_nvcc") || !has("cuda_cudart") {
 		return nil, nil, fault.WithHint(fmt.Errorf("NVIDIA has no cuda %s for %s", r.Version, platform), "choose another version")
 	}
-	packages = slices.Clone(corePackages)
+	if packages = slices.Clone(corePackages); r.Runtime {
+		packages = []string{"cuda_cudart"}
+	}
 	for _, component := range slices.Concat(r.Required, r.Optional) {
 		switch names := componentPackages[component]; {
 		case len(names) > 0 && has(names[0]):

@@ -15,6 +15,7 @@ import (
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/internal/source/oldgcc"
+	"cuenv/internal/toolkit"
 	"cuenv/internal/ui"
 	"cuenv/versions"
 )
@@ -26,9 +27,13 @@ type Importer struct {
 	GCC  oldgcc.Source
 }
 
-// Import implements source.Importer.
+// Import unpacks one file into the new directory dir.
 func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
-	contents, file, err := im.unpack(ctx, path, dir)
+	var contents *installer.Contents
+	file, err := im.read(ctx, path, func(r io.Reader) (err error) {
+		contents, err = installer.Unpack(ctx, installer.Input{Reader: r, Name: filepath.Base(path), Path: path}, dir, im.Host, installer.Want{Main: true, Samples: true})
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -44,23 +49,24 @@ func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpac
 	return trees, nil
 }
 
-func (im Importer) unpack(ctx context.Context, path, dir string) (*installer.Contents, receipt.Package, error) {
+// read streams a file to unpack, and returns its record for the receipt.
+func (im Importer) read(ctx context.Context, path string, unpack func(io.Reader) error) (receipt.Package, error) {
 	file := receipt.Package{Name: filepath.Base(path)}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, file, err
+		return file, err
 	}
 	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
-		return nil, file, err
+		return file, err
 	}
+	im.UI.Say("unpacking %s (%s) ...", file.Name, ui.Size(info.Size()))
 	bar := im.UI.Bar(file.Name, info.Size())
 	defer bar.Close()
 	sum := sha256.New()
 	stream := io.TeeReader(archive.Interruptible(ctx, f), io.MultiWriter(sum, bar.Writer()))
-	contents, err := installer.Unpack(stream, file.Name, dir, im.Host, installer.Want{Main: true, Samples: true})
-	if err == nil {
+	if err = unpack(stream); err == nil {
 		_, err = io.Copy(io.Discard, stream)
 	}
 	file.SHA256, file.Size = fmt.Sprintf("%x", sum.Sum(nil)), info.Size()
@@ -68,19 +74,23 @@ func (im Importer) unpack(ctx context.Context, path, dir string) (*installer.Con
 		bar.Clear()
 		im.UI.Warn(fmt.Errorf("%s is whole, but is not the file that its vendor published under that name (SHA-256 %s)", file.Name, published))
 	}
-	return contents, file, err
+	return file, err
+}
+
+// unpacked describes a tree that lies at dir.
+func unpacked(tool string, version versions.Version, dir, licence string, packages ...receipt.Package) source.Unpacked {
+	return source.Unpacked{Tool: tool, Version: version, Plan: source.Plan{
+		Whole: true, Licence: licence, Packages: packages,
+		Fetch: func(_ context.Context, to, _ string) ([]receipt.Package, error) {
+			return packages, archive.Move(dir, to)
+		},
+	}}
 }
 
 func (im Importer) identify(ctx context.Context, c *installer.Contents, file receipt.Package) (trees []source.Unpacked, err error) {
 	add := func(tool string, version versions.Version, dir, licence string) *source.Unpacked {
 		file.Version = string(version)
-		packages := []receipt.Package{file}
-		trees = append(trees, source.Unpacked{Tool: tool, Version: version, Plan: source.Plan{
-			Whole: true, Licence: licence,
-			Fetch: func(_ context.Context, to, _ string) ([]receipt.Package, error) {
-				return packages, archive.Move(dir, to)
-			},
-		}})
+		trees = append(trees, unpacked(tool, version, dir, licence, file))
 		return &trees[len(trees)-1]
 	}
 	version := c.Version(versions.Latest)
@@ -90,7 +100,18 @@ func (im Importer) identify(ctx context.Context, c *installer.Contents, file rec
 		version = c.ToolkitVersion()
 		add("cuda", version, c.Main(), source.NVIDIALicence)
 	case c.HasTools():
-		add("cuda", version, c.Main(), source.NVIDIALicence).Adds = true
+		tree := add("cuda", version, c.Main(), source.NVIDIALicence)
+		tree.Adds, tree.Version = true, version.Truncate(2)
+	case c.IsPatch():
+		var dir string
+		dir, version, err = c.ArrangePatch()
+		tree := add("cuda", version, dir, source.NVIDIALicence)
+		tree.Adds, tree.AddsHint = true, "run `cuenv install "+string(version)+"` first, or name the toolkit's installer in the same command"
+		tree.Settle = func(dir string) error { return toolkit.Home(dir).LinkNewestLibraries() }
+	case c.HasCuDNN():
+		var cudnn installer.CuDNN
+		cudnn, err = c.ArrangeCuDNN()
+		add("cudnn", cudnn.Version, cudnn.Root, source.CuDNNLicence).ForCUDA = cudnn.ForCUDA
 	case c.HasAMDSDK():
 		add("amd-app-sdk", version, c.Main(), "the licence in its installer").Terms, err = c.ArrangeAMDSDK()
 	case gcc != "":

@@ -38,7 +38,7 @@ func (s Source) Name() string { return Name }
 func (s Source) listed(tool string) []installer.Listed {
 	return slices.DeleteFunc(installer.Catalogue(), func(l installer.Listed) bool {
 		holds := tool == "cuda" && l.Kind != installer.SDKKind ||
-			tool == "cuda-sdk" && (l.Kind == installer.SDKKind || l.Version.Compare("5") > 0)
+			tool == "cuda-sdk" && (l.Kind == installer.SDKKind || l.Kind == installer.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
 		return !holds || l.Platform != s.Host.NVIDIAPlatform()
 	})
 }
@@ -49,6 +49,7 @@ func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Versi
 	for _, l := range s.listed(spec.Tool) {
 		list = append(list, l.Version)
 	}
+	slices.SortFunc(list, versions.Version.Compare)
 	return source.Listing(slices.Compact(list), spec.Spec)
 }
 
@@ -66,7 +67,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 	var list []download.File
 	var kinds []installer.Kind
 	for _, l := range s.listed(r.Tool) {
-		if l.Version != r.Version || slices.Contains(kinds, l.Kind) {
+		if l.Version != r.Version || l.Kind == installer.PatchKind || slices.Contains(kinds, l.Kind) {
 			continue
 		}
 		f, err := s.Client.Measure(ctx, download.File{Name: l.Name(), URL: s.url(l), Checksum: l.Checksum})
@@ -76,7 +77,20 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 		list, kinds, plan.Size = append(list, f), append(kinds, l.Kind), plan.Size+f.Size
 		plan.Packages = append(plan.Packages, source.FilePackage(f, r.Version))
 	}
-	plan.Fetch = func(ctx context.Context, dir, _ string) ([]receipt.Package, error) { return s.fetch(ctx, r, list, dir) }
+	patches := s.measurePatches(ctx, r)
+	for _, f := range patches {
+		if plan.Size += f.Size; f.Checksum != "" { // A lock that is made before the install cannot vouch for the others.
+			plan.Packages = append(plan.Packages, source.FilePackage(f, r.Version))
+		}
+	}
+	plan.Fetch = func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+		packages, err := s.fetch(ctx, r, list, dir)
+		if err != nil {
+			return nil, err
+		}
+		applied, err := s.applyPatches(ctx, r, patches, dir)
+		return append(packages, applied...), err
+	}
 	return plan, nil
 }
 
@@ -84,7 +98,7 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 	want := installer.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
 	contents := make([]*installer.Contents, len(list))
 	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
-		contents[i], err = installer.Unpack(stream, list[i].Name, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
+		contents[i], err = installer.Unpack(ctx, installer.Input{Reader: stream, Name: list[i].Name}, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
 		return err
 	})
 	if err != nil {

@@ -1,0 +1,58 @@
+package install
+
+import (
+	"context"
+	"fmt"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/files"
+	"cuenv/internal/receipt"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// mend brings the trees of the user's own store up to today's fix-ups, fetching nothing.
+// A tree that cannot be mended works as it did, so a failure is only a warning.
+func (in Installer) mend(ctx context.Context) {
+	for _, i := range in.outdated() {
+		outcome, err := in.transact(ctx, func(t *transaction) error {
+			j := &job{gap: gap{Need: tools.Need{Tool: i.Tool}}}
+			if !isOutdated(i) { // Another command was first.
+				return nil
+			}
+			if err := j.extend(i); err != nil {
+				return err
+			}
+			in.Machine.Pending, t.jobs = []versions.Installation{i}, []*job{j}
+			return in.build(ctx, Order{}, j, t.stage)
+		})
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil:
+			in.UI.Warn(fault.OrHint(fmt.Errorf("%s stays as an earlier cuenv set it up: %w", tools.Label(i), err), "the next `cuenv install` tries again"))
+		case len(outcome.Changed) > 0:
+			in.UI.Say("updated cuenv's own fixes in %s", tools.Label(i))
+		}
+	}
+}
+
+func (in Installer) outdated() (trees []versions.Installation) {
+	for _, tool := range tools.All() {
+		if tool.Fixups == 0 {
+			continue
+		}
+		stored, _ := in.Machine.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
+		for _, i := range stored {
+			if i.Kind == versions.Installed && isOutdated(i) && files.Writable(i.Path) && files.Writable(in.Machine.Store.Root) {
+				trees = append(trees, i)
+			}
+		}
+	}
+	return trees
+}
+
+func isOutdated(i versions.Installation) bool {
+	r, err := receipt.Read(i)
+	return err == nil && r.Fixups < tools.Named(i.Tool).Fixups
+}

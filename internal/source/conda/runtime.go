@@ -1,0 +1,69 @@
+package conda
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/files"
+	"cuenv/internal/source"
+	"cuenv/versions"
+)
+
+// oldRuntimePackage is all that the channel has of CUDA 11 and earlier: the libraries, with no compiler or headers.
+const oldRuntimePackage = "cudatoolkit"
+
+// oldRuntimeComponents gives the first release whose package holds each.
+var oldRuntimeComponents = map[string]versions.Version{
+	"cublas": "9", "cufft": "9", "curand": "9", "cusolver": "9", "cusparse": "9", "npp": "9", "nvrtc": "9", "nvtx": "9", "cupti": "9", "nvjpeg": "10",
+}
+
+// runtimePackages hold the libraries of the components whose own packages add the headers.
+func runtimePackages() (names []string) {
+	for _, name := range componentPackages {
+		if libraries, ok := strings.CutSuffix(name, "-dev"); ok {
+			names = append(names, libraries)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// withOldRuntimes makes the toolkit's recipe list those releases too.
+func withOldRuntimes(r recipe) recipe {
+	r.first, r.releases = "9.2", func(c catalogue, forCUDA versions.Version) []versions.Version {
+		return append(c.versionsOf(oldRuntimePackage), cudaReleases(c, forCUDA)...)
+	}
+	return r
+}
+
+func oldRuntimeRecipe(r recipe) recipe {
+	r.specs = func(_ catalogue, r source.Request) (specs, components []string, err error) {
+		for _, component := range slices.Concat(r.Required, r.Optional) {
+			if first, ever := oldRuntimeComponents[component]; ever && r.Version.Compare(first) >= 0 {
+				components = append(components, component)
+			} else if slices.Contains(r.Required, component) {
+				return nil, nil, source.NoComponent(Name, component, r.Version)
+			}
+		}
+		return []string{oldRuntimePackage + "==" + string(r.Version)}, components, nil
+	}
+	// Its lib goes on LD_LIBRARY_PATH, and NVIDIA built its libraries for a libstdc++ that every system has.
+	r.keeps = func(name string) bool { return name == oldRuntimePackage }
+	r.shape = shapeOldRuntime
+	return r
+}
+
+// shapeOldRuntime adds the places where NVIDIA keeps these files. XLA and Numba look for libdevice and libnvvm there.
+func shapeOldRuntime(dir string, _ []record) error {
+	err := errors.Join(files.LinkIfAbsent("lib", filepath.Join(dir, "lib64")), os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
+	for pattern, place := range map[string]string{"lib/libdevice*.bc": "nvvm/libdevice", "lib/libnvvm.so*": "nvvm/lib64"} {
+		for _, path := range files.Glob(dir, pattern) {
+			name := filepath.Base(path)
+			err = errors.Join(err, files.LinkIfAbsent("../../lib/"+name, filepath.Join(dir, place, name)))
+		}
+	}
+	return err
+}
