@@ -92,6 +92,7 @@ func (u *user) newChannel() *channel {
 		add("cuda-nvcc-impl", part, contents, tie, "helper")
 		add("cuda-cudart", part, nil, tie)
 		add("cuda-cudart-dev", part, nil, tie, "cuda-cudart")
+		add("libcurand", part, nil, tie)
 		add("libcurand-dev", part, map[string]string{"targets/x86_64-linux/include/curand.h": part}, tie)
 		add("libcublas-dev", part, map[string]string{"targets/x86_64-linux/include/cublas_v2.h": part}, tie)
 		add("cuda-nvrtc-dev", part, map[string]string{"targets/x86_64-linux/include/nvrtc.h": strings.Repeat("the same in each release\n", 100)}, tie)
@@ -107,6 +108,11 @@ func (u *user) newChannel() *channel {
 		add("libcudnn", build, map[string]string{"lib/libcudnn.so": build, "lib/pkgconfig/cudnn.pc": ""}, tie, "libcublas")
 		add("libcudnn-dev", build, map[string]string{"include/cudnn.h": build}, tie, "libcudnn "+strings.Replace(build, "=", " ", 1))
 		add("cudnn", build, nil, tie, "libcudnn-dev "+strings.Replace(build, "=", " ", 1))
+	}
+	for _, release := range []string{"10.0.130", "10.2.89"} {
+		series := release[:len("10.0")]
+		add("cudatoolkit", release, map[string]string{"lib/libcudart.so." + series: "conda's "}, "helper")
+		add("cudnn", "7.6.5.32="+strings.Replace(series, ".", "", 1), map[string]string{"lib/libcudnn.so": series}, "cudatoolkit "+series+"|"+series+".*")
 	}
 	repodata, err := json.Marshal(map[string]map[string]packageRecord{"packages.conda": index})
 	testkit.Must(u, err)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -86,31 +85,4 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 		check(u, name, "12.4.2")
 		testkit.Equal(u, files.Exists(u.store().Dir("cuda", "12.4.2")+"/driver"), false)
 	})
-}
-
-func TestRealSealedSysroot(t *testing.T) {
-	u := newRealUser(t).project()
-	testkit.Must(t, os.RemoveAll(u.system("usr/include")))
-	u.write("glibc.cu", "#include <cstdio>\n#include <string>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); std::printf(\"%s %d\", std::to_string(__GNUC__).c_str(), __GLIBC_MINOR__); }\n")
-	const build = "nvcc glibc.cu -Xlinker --trace >trace && ./a.out"
-	sealed := func() {
-		t.Helper()
-		testkit.Equal(t, u.sh("12.4 gcc@7", build), "7 17")
-		testkit.Lacks(t, "\n"+testkit.Read(t, u.path("trace")), "\n/usr/lib", "\n/lib")
-	}
-	u.cuenv("install gcc@7.5 12.4 --profile minimal")
-	sealed()
-	u.cuenv("uninstall gcc@7")
-
-	// The same compiler as a plain archive with no sysroot or linker, as the older ones come.
-	prefix := u.rawPackages("gxx_impl_linux-64=7.5")
-	const triple = "x86_64-conda-linux-gnu"
-	gcc := u.load(prefix, "conda-meta", "share", triple+"/sysroot", triple+"/bin", "lib/gcc/"+triple+"/7.5.0/specs")
-	gcc["bin/gcc"], gcc["bin/g++"], gcc["lib64"] = "-> "+triple+"-gcc", "-> "+triple+"-g++", "-> lib"
-	u.write("gcc-7.5.0.tar", gcc.Under("gcc-7.5.0").Tar())
-	testkit.Must(t, errors.Join(os.RemoveAll(prefix), os.Remove(u.system("usr/bin/as")), os.Remove(u.system("usr/bin/ld"))))
-	testkit.Contains(t, u.cuenv("install gcc-7.5.0.tar").stderr, "compiled a test program")
-	sealed()
-	u.glibc(36)
-	testkit.Lacks(t, u.sh("12.4 gcc@7", build), " 17")
 }

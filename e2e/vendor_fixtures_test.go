@@ -127,7 +127,7 @@ func (u *user) publish(installers pack.Files) {
 	for _, l := range installer.Catalogue() {
 		if data, ok := installers[l.Name()]; ok {
 			u.write(path.Join("mirror", l.Path()), data)
-			text = strings.ReplaceAll(text, l.Checksum, fmt.Sprintf("%x", sha256.Sum256([]byte(data))))
+			text = strings.ReplaceAll(text, l.Name()+"\t"+l.Checksum, fmt.Sprintf("%s\t%x", l.Name(), sha256.Sum256([]byte(data))))
 		}
 	}
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {table: u.write("catalogue.tsv", text)}})

@@ -60,10 +60,9 @@ func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *
 }
 
 func (in Installer) trialFailure(ctx context.Context, t *transaction, activation *tools.Activation, cause error, output string) error {
-	text := strings.TrimSpace(output)
-	lines := strings.Split(text, "\n")
-	text = strings.Join(lines[:min(len(lines), trialLogLines)], "\n  ")
-	hint := cmp.Or(in.Diagnose(ctx, output, activation), "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	text := strings.Join(lines[:min(len(lines), trialLogLines)], "\n  ")
+	hint := cmp.Or(in.Diagnose(ctx, text, activation), "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")
 	for _, j := range t.jobs { // The stage will be gone by the time anyone reads this.
 		text, hint = strings.ReplaceAll(text, j.staged, in.final(j)), strings.ReplaceAll(hint, j.staged, in.final(j))
 	}

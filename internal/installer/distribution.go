@@ -78,6 +78,9 @@ func (d Distribution) Check(h host.Host) (release versions.Version, err error) {
 	if !d.Adds() || release == "" {
 		needed = slices.Concat(slices.DeleteFunc([]string{compilerPackage, headersPackage}, d.has), needed)
 	}
+	if slices.Contains(needed, "libthrust-dev") && release.Compare("11") >= 0 && !d.has("libcub-dev") { // It would be the next to be missed.
+		needed = append(needed, "libcub-dev")
+	}
 	if needed = slices.Compact(slices.Sorted(slices.Values(needed))); len(needed) > 0 {
 		return "", MissingPackages(needed...)
 	}

@@ -123,3 +123,16 @@ func FuzzManifest(f *testing.F) {
 		}
 	})
 }
+
+func TestAnArchiveNamedForCUDA10IsFor102Alone(t *testing.T) {
+	for name, want := range map[string]string{"_cuda10": "10.2", "_cuda10.2": "10.2", "_cuda11.5": "11", "_cuda11": "11", "": ""} {
+		m := manifest{"cudnn": {platforms: map[string]map[string]packageFile{"p": {"": {Path: "cudnn/p/cudnn-p-8.7.0.84" + name + "-archive.tar.xz"}}}}}
+		got := ""
+		for _, cuda := range []versions.Version{"10.0", "10.1", "10.2", "11", "12"} {
+			if _, ok := m.build("cudnn", "p", cuda); ok {
+				got += string(cuda)
+			}
+		}
+		testkit.Equal(t, got, want)
+	}
+}
