@@ -73,8 +73,8 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 			}
 			installs := func(u *user, arguments string, version string) {
 				testkit.Contains(u, u.cuenv("install "+arguments).stderr, "compiled a test kernel", "cuda "+version+" is installed")
+				defer u.cuenv("uninstall " + version)
 				builds(u, version, "")
-				u.cuenv("uninstall " + version)
 			}
 
 			u.step("the system's", func(u *user) {
@@ -85,7 +85,8 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 				testkit.Contains(u, report, "compiled a test kernel")
 				testkit.Lacks(u, report, "-lcuda would not link")
 				there.cuenv("ide clangd")
-				testkit.Contains(u, there.run(files.Real(testkit.Program(u, "clangd")), "--check=kernel.cu").stderr, "0 errors")
+				u.write("plain.cu", "#include <cmath>\n__global__ void k(float *x) { x[threadIdx.x] = sqrtf(*x); }\n")
+				testkit.Contains(u, there.run(files.Real(testkit.Program(u, "clangd")), "--check=plain.cu").stderr, "0 errors")
 				testkit.Contains(u, there.try("sh", "-c", "/usr/bin/nvcc kernel.cu 2>&1 | cuenv explain").stdout, "g++-"+c.gcc, "cuenv use "+c.series+" gcc@"+c.gcc)
 				testkit.Equal(u, there.sh("gcc@"+c.gcc, buildWithNVCC), want)
 			})

@@ -22,7 +22,7 @@ func (v *visit) checkShell() {
 		if !slices.Contains(shellinit.ShellNames(), shell) {
 			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
 		}
-		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get CUDA_HOME and the rest")
+		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get %s and the rest", map[bool]string{true: "CUDA_HOME", false: "OpenCL_ROOT"}[selected])
 	}
 	if !selected || !tools.WantsCompiler(v.Activation.Selection) {
 		return

@@ -31,7 +31,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 		if err := tool.Finish(in.Machine, j.at(j.staged), j.receipt.Profile); err != nil {
 			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
-		j.receipt.Fixups = tool.Fixups
+		j.receipt.Fixups = tool.Fixups(j.receipt.Version)
 	}
 	if err := j.takeStock(); err != nil {
 		return err

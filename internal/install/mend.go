@@ -39,7 +39,7 @@ func (in Installer) mend(ctx context.Context) {
 
 func (in Installer) outdated() (trees []versions.Installation) {
 	for _, tool := range tools.All() {
-		if tool.Fixups == 0 {
+		if tool.Fixups == nil {
 			continue
 		}
 		stored, _ := in.Machine.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
@@ -53,6 +53,10 @@ func (in Installer) outdated() (trees []versions.Installation) {
 }
 
 func isOutdated(i versions.Installation) bool {
+	current := tools.Named(i.Tool).Fixups(i.Version)
+	if current == 0 {
+		return false
+	}
 	r, err := receipt.Read(i)
-	return err == nil && r.Fixups < tools.Named(i.Tool).Fixups
+	return err == nil && r.Fixups < current
 }

@@ -29,7 +29,7 @@ func (h Home) Finish(version versions.Version) error {
 	if err := h.admitGCC(version); err != nil {
 		return err
 	}
-	if err := h.mendMathHeader(); err != nil {
+	if err := cmp.Or(h.mendMathHeader(), h.shieldKernelTypes(version)); err != nil {
 		return err
 	}
 	if files.Exists(h.path("version.json")) {

@@ -22,7 +22,7 @@ func amdAppSDK() Tool {
 		},
 		Activate:   activateAMDSDK,
 		Finish:     finishAMDSDK,
-		Fixups:     1,
+		Fixups:     firstFixups,
 		Trials:     openCLTrials,
 		OpenCL:     true,
 		SamplesDir: "samples",

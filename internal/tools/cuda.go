@@ -28,6 +28,7 @@ var cudaCommands = []string{
 const trialKernel = `#include <functional>
 #include <math.h>
 #include <sstream>
+#include <sys/stat.h>
 __global__ void root(float *x) { x[threadIdx.x] = rsqrtf(x[threadIdx.x]); }
 int main(int count, char **) {
   if (count > 1) {
@@ -67,8 +68,16 @@ func cuda() Tool {
 		Needs:      hostCompilerNeeds,
 		Activate:   activateToolkit,
 		Finish:     finishToolkit,
+		Fixups:     toolkitFixups,
 		Trials:     withNVCC("a test kernel", "kernel.cu", trialKernel),
 	}
+}
+
+func toolkitFixups(version versions.Version) int {
+	if toolkit.MisreadsKernelHeaders(version) {
+		return 1
+	}
+	return 0
 }
 
 func finishToolkit(_ *Machine, i versions.Installation, profile versions.Profile) error {

@@ -56,7 +56,7 @@ func gcc() Tool {
 		Finish: func(m *Machine, i versions.Installation, _ versions.Profile) error {
 			return compiler.Finish(i.Path, m.Host)
 		},
-		Fixups: 1,
+		Fixups: firstFixups,
 		Trials: compilerTrials,
 	}
 }

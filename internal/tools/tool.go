@@ -53,8 +53,8 @@ type Tool struct {
 	// Finish makes cuenv's own changes to a tree, whatever its source. It is given fresh trees and
 	// those that any earlier revision finished, and must replace a file rather than edit it.
 	Finish func(m *Machine, i versions.Installation, profile versions.Profile) error
-	// Fixups is the revision of Finish. Raise it, and installed trees are finished again.
-	Fixups int
+	// Fixups gives the revision of Finish for a version. Raise it, and such trees are finished again.
+	Fixups func(versions.Version) int
 	// Trials are small builds that show an install to work. Their programs end with 0 on any machine, GPU or not.
 	Trials func(a *Activation) []Trial
 }
@@ -83,6 +83,9 @@ var described struct {
 	once sync.Once
 	all  []Tool
 }
+
+// firstFixups is the Fixups of a tool whose Finish has changed once, for every version.
+func firstFixups(versions.Version) int { return 1 }
 
 func majorMinor(v versions.Version) versions.Version { return v.Truncate(2) }
 

@@ -35,6 +35,8 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 	env = maps.Clone(m.env)
 	env["HOME"] = home
 	env["MAMBA_ROOT_PREFIX"] = cmp.Or(env["MAMBA_ROOT_PREFIX"], filepath.Join(m.config.Cache, "conda"))
+	// Those of NVIDIA's old packages only print the licence. This is a variable because older releases lack the flag.
+	env["MAMBA_SKIP_RUN_LINK_SCRIPTS"] = "true"
 	return env, cleanUp, nil
 }
 
