@@ -54,7 +54,7 @@ type work struct {
 }
 
 // unseen makes each call one that cuenv has no remembered answer for.
-const unseen = "CUENV_BENCH=$i-SAMPLE"
+const unseen = "CUENV_SHIM_DIR=$HOME/$i-SAMPLE"
 
 const (
 	deep         = "a/1/2/3/4/5/6/7/8/9/10"

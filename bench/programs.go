@@ -58,6 +58,10 @@ func (w world) commandComparisons() []comparison {
 	const entered = `echo '__global__ void k() {}' >empty.cu; eval "$(cuenv env)"`
 	return []comparison{
 		{name: "install, with all present", target: 1.25, sides: []side{w.repeated("cuenv", 50, "", "cuenv install"), w.repeated("cuenv current", 50, "", "cuenv current")}},
+		{name: "verify, cuda 13.0", target: 1, sides: []side{
+			w.repeated("cuenv", 3, "", "cuenv verify 13.0"),
+			w.repeated("sha256sum", 3, "", "find ~/.local/share/cuenv/versions/cuda/13.0* -type f -exec sha256sum {} +"),
+		}},
 		{name: "doctor --no-compile", target: 1, sides: []side{w.repeated("cuenv", 5, entered, "cuenv doctor --no-compile"), w.repeated("nvcc, empty kernel", 1, entered, "nvcc -c empty.cu")}},
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"cuenv/internal/host"
 	"cuenv/internal/install"
+	"cuenv/internal/store"
 	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -58,11 +59,14 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // beginInstall readies a command that installs versions and then relies on them: it can be interrupted, and pruning waits for it.
 func (a *app) beginInstall(ctx context.Context) (_ context.Context, done func(), err error) {
-	installer, err := a.installer()
-	if err != nil {
+	if _, err := a.installer(); err != nil {
 		return nil, nil, err
 	}
 	ctx, stop := interruptible(ctx)
-	release := installer.Hold(ctx)
+	release, err := store.Relying.Take(ctx, a.Store, a.ui)
+	if err != nil {
+		stop()
+		return nil, nil, err
+	}
 	return ctx, func() { release(); stop() }, nil
 }

@@ -14,6 +14,7 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/install"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 	"cuenv/versions"
@@ -43,6 +44,9 @@ func (a *app) bundle(ctx context.Context, path string, noGCC bool) error {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !bundle.Is(path)) {
 		return fault.WithHint(fmt.Errorf("%s is in the way, and is not a bundle", path), "name another file")
 	}
+	if err := a.CheckOutput(path); err != nil {
+		return err
+	}
 	ctx, done, err := a.beginInstall(ctx)
 	if err != nil {
 		return err
@@ -54,6 +58,11 @@ func (a *app) bundle(ctx context.Context, path string, noGCC bool) error {
 	}
 	var size int64
 	for _, i := range trees {
+		if report, err := store.Verify(ctx, i, tools.Expected(i), store.ByChecksum); err != nil {
+			return err
+		} else if !report.Sound() {
+			return fault.WithHint(fmt.Errorf("%s is damaged: %s", tools.Label(i), report.Summary()), "%s", tools.RepairHint(i))
+		}
 		size += a.describe(i, false).Size
 		a.ui.Say("packing %s", tools.Label(i))
 	}

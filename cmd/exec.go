@@ -41,6 +41,7 @@ func (a *app) exec(specArgs, command []string) error {
 		return err
 	}
 	delete(env, hookedVariable)
+	a.HoldTrees(activation)
 	return workspace.Become(program, command[1:], env)
 }
 

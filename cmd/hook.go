@@ -9,17 +9,17 @@ import (
 	"strings"
 	"time"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/host"
 	"cuenv/internal/memo"
 	"cuenv/internal/memo/record"
 	"cuenv/internal/tools"
+	"cuenv/internal/watch"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
 
-// hookCommand is what a shell's hook runs when its key has changed: `cuenv hook SHELL MODE TOLD [stamps]`.
+// hookCommand is what a shell's hook runs when its key has changed: `cuenv hook SHELL MODE TOLD [stamps] [watches]`.
 // Shells outlive upgrades, so its arguments and the variables that it assigns must keep their meaning.
 const hookCommand = "hook"
 
@@ -29,15 +29,6 @@ const stampTick = 1100 * time.Millisecond
 const hookedVariable = "_CUENV_HOOKED"
 
 func (a *app) hooked() bool { return a.env[hookedVariable] != "" || a.env[shellVariable] != "" }
-
-// hookInputs lists the variables that the outcome depends on. PATH decides which gcc is the system's.
-func hookInputs() []string {
-	inputs := append([]string{"PATH", "CUENV_ROOT", "CUENV_SHARED_ROOTS"}, host.PythonVariables()...)
-	for _, name := range tools.Names() {
-		inputs = append(inputs, versions.Spec{Tool: name}.Variable())
-	}
-	return inputs
-}
 
 // hook prints what brings a shell up to date. Whatever goes wrong is reported
 // once and leaves the shell as its user set it up.
@@ -68,11 +59,8 @@ func (a *app) hook(argv []string) error {
 	}
 	activation := &tools.Activation{Problems: []error{err}}
 	if err == nil {
-		a.NoteProject(here)
 		activation = a.Activate(here)
-	}
-	if activation.Watch != "" && files.Exists(activation.Watch) {
-		seen += "w"
+		a.NoteUses(activation)
 	}
 
 	// A hook that goes by stamps in whole seconds could miss a second edit, so it is made to ask again.
@@ -89,13 +77,35 @@ func (a *app) hook(argv []string) error {
 	script := shell.Script(updates) +
 		shell.Assign("_cuenv_told", marks) +
 		shell.Assign("_cuenv_generation", generation) +
-		shell.Assign("_cuenv_watch", activation.Watch) +
+		shell.Assign("_cuenv_watch", "") +
 		shell.Assign("_cuenv_seen", seen)
+	if slices.Contains(args[3:], "watches") {
+		script += a.watchSet(recording, args[0], here.Project).Script(args[0], shell.Quote)
+	}
 	if len(activation.Problems)+len(activation.Notices) == 0 {
 		a.Remember(recording, memo.Answer{Stdout: script, Stderr: announcement}, activation.Change, updates)
 	}
 	_, err = io.WriteString(a.stdout, script)
 	return err
+}
+
+// watchSet returns what the shell has to check to know that this answer still holds.
+func (a *app) watchSet(recording *record.Recording, shell, project string) watch.Set {
+	var stores []versions.Store
+	times := ""
+	if a.Workspace != nil { // It is nil if the settings cannot be read.
+		stores, times = append([]versions.Store{a.Store}, a.Shared...), cache.Dir(a.Config.Cache).Times()
+	}
+	tests := watch.Tests(recording.Looks(), stores)
+	if watch.Settle(tests); watch.ComparesFiles(shell) {
+		tests = watch.WithTimeFiles(tests, times)
+	}
+	for _, t := range tests {
+		if t.Kind == watch.Unchanged && t.TimeFile != "" {
+			recording.Needs(t.TimeFile)
+		}
+	}
+	return watch.Set{Tests: tests, Project: project}
 }
 
 // tell says what the shell has not been told yet, and returns the marks of all that holds now.

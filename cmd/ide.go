@@ -48,16 +48,25 @@ func (a *app) ide(names []string, o ideOptions) error {
 		return fault.WithHint(errors.New("settings are made for one toolkit, and none is selected here"), "run `cuenv use VERSION` first")
 	}
 	project := ide.Project{Machine: a.Machine, Activation: activation, Toolkit: cuda.Installation, Dir: versions.ProjectDir(a.Dir, a.Config.Home), Legacy: o.legacy}
+	return files.Editing(project.Dir, func() error { return a.editSettings(project, names, o.print) })
+}
+
+func (a *app) editSettings(project ide.Project, names []string, printOnly bool) error {
 	var edits []ide.Edit
 	for _, name := range names { // All are worked out first, so that a file that cannot be read changes none.
 		more, err := project.Edits(name)
 		if err != nil {
 			return err
 		}
+		for _, edit := range more {
+			if err := files.StaysInProject(edit.Path, project.Dir, a.Config.Home); err != nil {
+				return err
+			}
+		}
 		edits = append(edits, more...)
 	}
 	for _, edit := range edits {
-		if err := a.applyEdit(edit, o.print, len(edits) > 1); err != nil {
+		if err := a.applyEdit(edit, printOnly, len(edits) > 1); err != nil {
 			return err
 		}
 	}

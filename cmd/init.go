@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuenv/internal/workspace"
 	"cuenv/shellinit"
 )
 
@@ -52,7 +53,7 @@ func (a *app) initShell(name string, o initOptions) error {
 		path, changed, err := shell.RemoveRC(a.Config.Home, a.env)
 		return a.reportRC(path, changed, err, "removed the hook from %s", "%s has no line of cuenv's")
 	}
-	script := shell.Init(shellinit.Hook{Program: program, ShimDir: a.Config.ShimDir, Inputs: hookInputs()})
+	script := shell.Init(shellinit.Hook{Program: program, ShimDir: a.Config.ShimDir, Inputs: workspace.Inputs()})
 	if shell.Loader("") != "" {
 		path, err := a.GeneratedFile("hook", script)
 		if err != nil {

@@ -76,28 +76,30 @@ func (a *app) install(ctx context.Context, args []string, flags contentFlags, lo
 	if err != nil {
 		return err
 	}
-	var trials []error
-	for _, order := range orders {
+	for n, order := range orders {
 		if len(selectedSpecs(order.Selection)) == 0 {
 			return fault.WithHint(errors.New("there is nothing to install: no version is named or selected here"),
 				"name one, as in `cuenv install 12.4`; `cuenv list --remote` shows them")
 		}
-		if order.Selection, err = withContent(order.Selection, content); err != nil {
+		if orders[n].Selection, err = withContent(order.Selection, content); err != nil {
 			return err
 		}
 		if err := a.checkCompat(ctx, order.Selection, content); err != nil {
 			return err
 		}
-		outcome, err := a.ensure(ctx, order)
-		if err != nil {
-			return err
-		}
-		if a.reportChanged(outcome.Outcome); len(outcome.Changed) == 0 {
-			a.ui.Say("already here: %s", outcome.Summary())
-		}
-		trials = append(trials, outcome.Trial)
 	}
-	return errors.Join(trials...)
+	outcome, activations, err := a.ensureAll(ctx, orders)
+	if err != nil {
+		return err
+	}
+	a.NoteHere()
+	a.reportChanged(outcome)
+	for _, activation := range activations {
+		if !slices.ContainsFunc(activation.Active, func(active tools.Active) bool { return slices.Contains(outcome.Changed, active.Installation) }) && (len(orders) > 1 || len(outcome.Changed) == 0) {
+			a.ui.Say("already here: %s", activation.Summary())
+		}
+	}
+	return outcome.Trial
 }
 
 func (a *app) reportChanged(outcome install.Outcome) {
@@ -127,12 +129,14 @@ func (a *app) installOrders(ctx context.Context, here versions.Selection, specs 
 			if spec.Version.Matches(here.Choice(spec.Tool).Version) {
 				round = here.With(spec)
 			}
+			round.Components = tools.Content(round.With(specs...)).Components // with what the named libraries load
 			others, toolkits = append(others, round), append(toolkits, round)
 		case !tools.Named(spec.Tool).PerCUDA:
 			others = append(others, round)
 		}
 	}
 	if toolkits == nil {
+		here.Components = tools.Content(here.With(specs...)).Components
 		toolkits = []versions.Selection{here}
 	}
 	for _, spec := range specs {

@@ -1,11 +1,14 @@
 package cmd
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -88,7 +91,21 @@ func (a *app) projectSelection() (versions.Selection, error) {
 	return selector.Select(a.Dir)
 }
 
+// errOvertaken says that another command changed the project while its lock was being worked out.
+var errOvertaken = errors.New("other commands keep changing the project")
+
+// writeLock asks the sources without holding up other commands, and so starts again if one of them got in between.
 func (a *app) writeLock(ctx context.Context, o lockOptions) (path string, changed bool, err error) {
+	const attempts = 20
+	for range attempts {
+		if path, changed, err = a.writeLockOnce(ctx, o); !errors.Is(err, errOvertaken) {
+			break
+		}
+	}
+	return path, changed, err
+}
+
+func (a *app) writeLockOnce(ctx context.Context, o lockOptions) (path string, changed bool, err error) {
 	project, err := a.projectSelection()
 	if err != nil {
 		return "", false, err
@@ -98,6 +115,10 @@ func (a *app) writeLock(ctx context.Context, o lockOptions) (path string, change
 	}
 	a.NoteProject(project)
 	path = filepath.Join(project.Project, versions.LockFile)
+	if err := a.CheckWrites(project.Project, versions.LockFile); err != nil {
+		return path, false, err
+	}
+	before, _ := os.ReadFile(path) // Reading it below reports a failure.
 	lock, err := lockfile.Read(path)
 	if files.Absent(err) {
 		lock = lockfile.Lock{}
@@ -121,7 +142,14 @@ func (a *app) writeLock(ctx context.Context, o lockOptions) (path string, change
 			a.ui.Warn(fault.WithHint(err, "its entries stay as they were; run `cuenv lock` on such a machine"))
 		}
 	}
-	changed, err = lock.Write(path)
+	err = files.Editing(project.Project, func() error {
+		text, _ := os.ReadFile(path)
+		if now, err := a.projectSelection(); err != nil || !reflect.DeepEqual(now, project) || !bytes.Equal(text, before) {
+			return errOvertaken
+		}
+		changed, err = lock.Write(path)
+		return err
+	})
 	return path, changed, err
 }
 

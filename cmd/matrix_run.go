@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/compat"
 	"cuenv/internal/install"
 	"cuenv/internal/tools"
+	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
 	"cuenv/versions"
 )
@@ -38,7 +39,7 @@ func (a *app) runPair(ctx context.Context, here versions.Selection, pair []versi
 	}
 	if err != nil {
 		a.ui.Warn(err)
-		e.Reason, _, _ = strings.Cut(err.Error(), "\n")
+		e.Reason, _, _ = strings.Cut(ui.HideSecrets(err.Error()), "\n")
 	}
 	return e
 }

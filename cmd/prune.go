@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/files"
 	"cuenv/internal/install"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -23,7 +22,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		Short: "Free the cache, and the versions that no known project uses",
 		Long: `Remove downloads, and the installed versions that no known project uses. A project
 is known once cuenv has run in it, if only through the hook or a shim. What is
-selected here or globally, linked, shared or being installed always stays.`,
+selected here or globally, linked, shared, being installed or used by a running
+program always stays. So does a version that cuenv cannot be sure of.`,
 		Example: `  cuenv prune --dry-run
   cuenv prune --yes`,
 		Args: cobra.NoArgs,
@@ -71,8 +71,8 @@ func (a *app) showWaste(waste install.Waste) bool {
 	for _, i := range waste.Versions {
 		fmt.Fprintf(a.stdout, "%s (%s)\n", tools.Label(i), ui.Size(a.describe(i, false).Size))
 	}
-	for _, dir := range waste.Cache {
-		fmt.Fprintf(a.stdout, "cache %s (%s)\n", a.tilde(dir), ui.Size(files.Size(dir)))
+	for _, part := range waste.Cache {
+		fmt.Fprintf(a.stdout, "cache %s (%s)\n", a.tilde(part.Dir), ui.Size(part.Size()))
 	}
 	found := len(waste.Versions)+len(waste.Cache) > 0
 	if !found {

@@ -38,7 +38,7 @@ A SPEC is 12.4, cuda@12, gcc@11, cudnn@9, latest or system. A bare version means
 	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "answer yes to every question")
 	root.AddCommand(a.useCommand(), a.installCommand(), a.uninstallCommand(), a.linkCommand(), a.listCommand(),
 		a.currentCommand(), a.whichCommand(), a.execCommand(), a.envCommand(), a.samplesCommand(),
-		a.lockCommand(), a.bundleCommand(), a.matrixCommand(), a.pruneCommand(),
+		a.lockCommand(), a.bundleCommand(), a.matrixCommand(), a.pruneCommand(), a.verifyCommand(),
 		a.doctorCommand(), a.explainCommand(), a.ideCommand(), a.initCommand(), a.completionCommand(), a.manpageCommand())
 	return root
 }

@@ -58,6 +58,9 @@ func (a *app) samples(ctx context.Context, args []string, listOnly bool) error {
 	if entries, err := os.ReadDir(dir); !listOnly && (len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)) {
 		return fault.WithHint(fmt.Errorf("%s is in the way", dir), "name a new or empty directory")
 	}
+	if err := a.CheckOutput(dir); err != nil && !listOnly {
+		return err
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	_, activation, err := a.enter(nil)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cuenv/internal/bundle"
+	"cuenv/internal/cache"
 	"cuenv/internal/download"
 	"cuenv/internal/explain"
 	"cuenv/internal/fault"
@@ -43,7 +44,7 @@ func (a *app) installerFor(platform string) (installer install.Installer, known 
 func (a *app) newInstaller(m *tools.Machine) (install.Installer, error) {
 	c := a.Config
 	client := &download.Client{
-		Cache: filepath.Join(c.Cache, "downloads"), Checksums: filepath.Join(c.Root, "checksums"),
+		Cache: cache.Dir(c.Cache).Downloads(), Checksums: filepath.Join(c.Root, "checksums"),
 		Offline: c.Offline, UI: a.ui, Pause: 200 * time.Millisecond, Patience: time.Minute,
 	}
 	forge := conda.New(c, m.Host, a.Env, client)

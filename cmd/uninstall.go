@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -32,21 +33,20 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	installer, err := a.installer()
-	if err != nil {
-		return err
-	}
 	var doomed []versions.Installation
 	for _, spec := range specs { // All are checked first, so that a typo removes nothing.
 		builds, err := a.removable(spec)
 		if builds == nil {
-			builds = installer.HalfRemoved(spec)
+			builds = store.HalfRemoved(a.Store, spec)
 		}
 		if builds == nil {
-			installer.Tidy()
+			store.Tidy(a.Store)
 			return err
 		}
 		for _, i := range builds {
+			if i.Path == a.Store.DirOf(i) && !store.Owns(a.Store, i) {
+				return store.NotOwned(i)
+			}
 			if !slices.Contains(doomed, i) {
 				doomed = append(doomed, i)
 			}
@@ -55,7 +55,12 @@ func (a *app) uninstall(ctx context.Context, args []string) error {
 	if !a.confirmRemoval(ctx, doomed) {
 		return errors.New("nothing was removed")
 	}
-	if err := installer.Remove(ctx, doomed, func() { a.syncShims(nil, doomed) }); err != nil {
+	unlock, err := store.Installing.Take(ctx, a.Store, a.ui)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := store.Remove(a.Store, doomed, func() { a.syncShims(nil, doomed) }); err != nil {
 		return err
 	}
 	for _, i := range doomed {
@@ -104,6 +109,12 @@ func (a *app) confirmRemoval(ctx context.Context, doomed []versions.Installation
 		question := ""
 		if uses.Selected[i.Path] {
 			question = tools.Label(i) + " is in use here. Remove it?"
+		}
+		if i.Kind == versions.Installed {
+			if user := store.User(a.Store, i); user != "" {
+				a.ui.Warn(fmt.Errorf("%s is using %s", user, tools.Label(i)))
+				question = cmp.Or(question, "Remove it?")
+			}
 		}
 		if projects := uses.Projects[i.Path]; len(projects) > 0 {
 			for n, project := range projects {

@@ -76,6 +76,11 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 		return fault.WithHint(errors.New("--shell needs the shell hook, which is not loaded"),
 			"see `cuenv init --help`, or run: eval \"$(cuenv env %s)\"", strings.Join(args, " "))
 	}
+	if !o.shell && !o.global {
+		if err := a.CheckWrites(versions.ProjectDir(a.Dir, a.Config.Home), versions.ProjectFile, versions.VersionFile, versions.LockFile); err != nil {
+			return err
+		}
+	}
 	ctx, done, err := a.beginInstall(ctx)
 	if err != nil {
 		return err
@@ -112,6 +117,7 @@ func (a *app) use(ctx context.Context, args []string, o useOptions) error {
 	if locked {
 		err = a.keepLockCurrent(ctx)
 	}
+	a.NoteHere()
 	return errors.Join(outcome.Trial, err)
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"cuenv/internal/files"
 	"cuenv/internal/testkit"
 	"cuenv/shellinit"
 )
@@ -53,7 +56,7 @@ func (u *user) terminal(program string, args ...string) *terminal {
 	term := &terminal{user: u, shell: program, pid: cmd.Process.Pid, keyboard: keyboard, screen: &screen{}}
 	go func() { _, _ = io.Copy(io.MultiWriter(term.screen, cursorReporter{keyboard}), keyboard) }()
 	u.Cleanup(func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // With any hook that it is running.
+		u.await("the terminal's programs to end", func() bool { return killSession(cmd.Process.Pid) == 0 })
 		_ = cmd.Wait()
 		_ = keyboard.Close()
 		if u.Failed() {
@@ -61,6 +64,19 @@ func (u *user) terminal(program string, args ...string) *terminal {
 		}
 	})
 	return term
+}
+
+// killSession kills a terminal's programs, with their subshells and hooks, and counts those that were alive.
+func killSession(leader int) (alive int) {
+	for _, path := range files.Glob("/proc", "[0-9]*/stat") {
+		stat, _ := os.ReadFile(path)
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path))); len(fields) > 3 && fields[0] != "Z" && fields[3] == strconv.Itoa(leader) {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+			alive++
+		}
+	}
+	return alive
 }
 
 // cursorReporter answers a line editor that asks where the cursor is.

@@ -112,6 +112,8 @@ func (u *user) unplugged() *user {
 // read returns a file of the home.
 func (u *user) read(name string) string { return testkit.Read(u, u.path(name)) }
 
+func (u *user) readFile(path string) string { return testkit.Read(u, path) }
+
 // step runs a part of a test as a subtest, for the same user.
 func (u *user) step(name string, part func(u *user)) {
 	u.Run(name, func(t *testing.T) {

@@ -40,6 +40,14 @@ func (c Change) Names() []string {
 	return names
 }
 
+// Applied returns the change that was last applied to env.
+func Applied(env Environ) (c Change) {
+	for _, s := range loadJournal(env).steps {
+		c.edits = append(c.edits, s.edit)
+	}
+	return c
+}
+
 // Undo returns env without the change that was last applied to it. What others
 // did to it since then stays.
 func Undo(env Environ) Environ {

@@ -126,5 +126,6 @@ func loadJournal(env Environ) journal {
 
 // isVariableName guards names, which shells are given unquoted.
 func isVariableName(name string) bool {
-	return name != "" && strings.Trim(strings.ToUpper(name), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == ""
 }

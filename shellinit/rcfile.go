@@ -3,6 +3,7 @@ package shellinit
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"cuenv/internal/fault"
@@ -28,23 +29,26 @@ func (s Shell) WriteRC(home string, env Environ, program string) (path string, c
 // RemoveRC takes the marked line out again.
 func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, err error) {
 	if s.rcProduct != nil {
-		if err := os.RemoveAll(s.rcProduct(home, env)); err != nil {
+		if err := os.Remove(s.rcProduct(home, env)); err != nil && !files.Absent(err) {
 			return "", false, err
 		}
 	}
 	return editRC(s.rcFile(home, env), "")
 }
 
-func editRC(path, marked string) (string, bool, error) {
-	old, err := files.ReadLongText(path)
-	if err != nil && !files.Absent(err) {
-		return path, false, err
-	}
-	text := replaceMarked(old, marked)
-	if text == old {
-		return path, false, nil
-	}
-	return path, true, files.Rewrite(path, text, 0o644)
+func editRC(path, marked string) (_ string, changed bool, err error) {
+	err = files.Editing(filepath.Dir(files.Destination(path)), func() error {
+		old, err := files.ReadLongText(path)
+		if err != nil && !files.Absent(err) {
+			return err
+		}
+		text := replaceMarked(old, marked)
+		if changed = text != old; !changed {
+			return nil
+		}
+		return files.Rewrite(path, text, 0o644)
+	})
+	return path, changed, err
 }
 
 // replaceMarked keeps the line where the user moved it, since order matters in these files.

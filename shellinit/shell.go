@@ -98,6 +98,9 @@ func (s syntax) Assign(name, value string) string {
 	return fmt.Sprintf(s.assign+"\n", name, s.quote(value))
 }
 
+// Quote returns text as one word of the shell's.
+func (s Shell) Quote(text string) string { return s.quote(text) }
+
 // Hook describes the cuenv that a hook calls.
 type Hook struct {
 	Program string   // the cuenv binary

@@ -56,7 +56,7 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
-	w.Remember(recording, memo.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env))
+	w.Remember(recording, memo.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env), triedVariable)
 	return workspace.Become(t.program, args, t.env)
 }
 

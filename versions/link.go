@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -36,5 +37,8 @@ func (s Store) Unlink(i Installation) error { return os.Remove(s.linkFile(i.Tool
 func (s Store) readLink(tool string, version Version) (Installation, error) {
 	var record linkRecord
 	err := files.ReadRecord(s.linkFile(tool, version), &record, &record.Format, linkFormat)
+	if errors.Is(err, files.ErrDamaged) { // It then leads nowhere, as one whose toolkit has gone does, and can still be forgotten.
+		record.Path, err = "", nil
+	}
 	return Installation{Tool: tool, Version: version, Kind: Linked, Path: record.Path}, err
 }

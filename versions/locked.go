@@ -21,8 +21,15 @@ func readLocked(path, platform string, tools []string) ([]Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseLocked(path, text, platform, tools)
+}
+
+func parseLocked(path, text, platform string, tools []string) ([]Spec, error) {
 	if head, rest, _ := strings.Cut(text, "\n[contents."); !strings.Contains(rest, "[versions") && !tomlfile.HasConflict(rest) {
 		text = head + "\n"
+	}
+	if !strings.Contains(text, "[contents.") && len(text) > files.MaxText {
+		return nil, adviseRelock(fmt.Errorf("%s has more than %d KiB before its first package", path, files.MaxText>>10))
 	}
 	var lock struct {
 		Format   int

@@ -2,6 +2,7 @@ package versions
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +34,16 @@ func ProjectDir(dir, home string) string {
 // file at path, keeping its comments. A toolkit that a .cuda-version file beside
 // it chooses is changed there instead. It returns the file that holds each spec.
 func Record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
+	var holders []string
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Saving reports a failure.
+	err := files.Editing(filepath.Dir(path), func() (err error) {
+		holders, err = record(path, tools, specs, options)
+		return err
+	})
+	return holders, err
+}
+
+func record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
 	main, err := readProject(path, tools)
 	if err != nil {
 		return nil, err

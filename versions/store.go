@@ -62,24 +62,45 @@ func (s Store) generationDir() string { return filepath.Join(s.Root, "generation
 // Generation returns a path that the next Touch will remove, or create if it is
 // absent. A shell can watch that with one test, and no reading.
 func (s Store) Generation() (path string, present bool) {
-	tokens, _ := files.ReadDir(s.generationDir())
-	if len(tokens) == 0 {
-		return s.generationDir(), files.Exists(s.generationDir())
+	if tokens := s.tokens(); len(tokens) > 0 {
+		return tokens[0], true
 	}
-	return filepath.Join(s.generationDir(), tokens[0].Name()), true
+	if files.Exists(s.generationDir()) { // It was purged, or is someone else's.
+		return filepath.Join(s.generationDir(), firstToken), false
+	}
+	return s.generationDir(), false
+}
+
+const (
+	tokenLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+	firstToken   = "AAAAAAAAAAAAAAAAAAAAAAAAAA"
+)
+
+func (s Store) tokens() (paths []string) {
+	entries, _ := files.ReadDir(s.generationDir())
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && len(name) == len(firstToken) && strings.Trim(name, tokenLetters) == "" {
+			paths = append(paths, filepath.Join(s.generationDir(), name))
+		}
+	}
+	return paths
 }
 
 // Touch tells running shells that the store has changed. Tokens are random
 // rather than counted, so that writers need no lock.
 func (s Store) Touch() error {
-	old, _ := files.ReadDir(s.generationDir())
-	if err := os.MkdirAll(filepath.Join(s.generationDir(), rand.Text()), 0o777); err != nil {
-		return err
+	old, fresh := s.tokens(), filepath.Join(s.generationDir(), rand.Text())
+	if len(old) == 0 && files.Exists(s.generationDir()) {
+		fresh = filepath.Join(s.generationDir(), firstToken)
 	}
-	for _, token := range old {
-		if err := os.RemoveAll(filepath.Join(s.generationDir(), token.Name())); err != nil {
+	// Renaming needs no room, and a full disk is when versions are removed.
+	if len(old) == 0 || os.Rename(old[0], fresh) != nil {
+		if err := os.MkdirAll(fresh, 0o777); err != nil {
 			return err
 		}
+	}
+	for _, token := range old {
+		_ = os.Remove(token) // The first has been renamed.
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (p Prober) version(program string) (versions.Version, error) {
 	fmt.Fprint(id, program, info.Size(), info.ModTime().UnixNano())
 	cached := filepath.Join(p.Cache, "gcc-versions-1", fmt.Sprintf("%x", id.Sum64()))
 	answer, err := os.ReadFile(cached)
-	if err != nil {
+	if _, damage := versions.ParseVersion(string(answer)); err != nil || damage != nil {
 		// gcc answers the first of these that it knows; before gcc 7 that is the second.
 		if answer, err = ask(program, "-dumpfullversion", "-dumpversion"); err != nil {
 			record.Doubt() // It may run next time.

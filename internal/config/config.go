@@ -3,12 +3,11 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/adrg/xdg"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
@@ -60,18 +59,19 @@ func (c *Config) settings() []setting {
 
 // Load reads the settings.
 func Load(getenv func(string) string) (Config, error) {
+	dirs := dirsOf(getenv)
 	c := Config{
-		Home:             xdg.Home,
-		Root:             filepath.Join(xdg.DataHome, "cuenv"),
-		Cache:            filepath.Join(xdg.CacheHome, "cuenv"),
-		ShimDir:          filepath.Join(xdg.Home, "bin"),
-		HostRoot:         filepath.VolumeName(xdg.Home) + string(filepath.Separator),
+		Home:             dirs.home,
+		Root:             filepath.Join(dirs.data, "cuenv"),
+		Cache:            filepath.Join(dirs.cache, "cuenv"),
+		ShimDir:          filepath.Join(dirs.home, "bin"),
+		HostRoot:         filepath.VolumeName(dirs.home) + string(filepath.Separator),
 		NVIDIAMirror:     NVIDIAServer,
 		GCCMirror:        "https://s3.amazonaws.com/compiler-explorer/opt",
 		SamplesMirror:    "https://github.com/NVIDIA/cuda-samples/archive/refs/tags",
 		MicromambaMirror: "https://github.com/mamba-org/micromamba-releases/releases/download",
 	}
-	if err := c.readFile(filepath.Join(xdg.ConfigHome, "cuenv", "config.toml")); err != nil {
+	if err := c.readFile(filepath.Join(dirs.config, "cuenv", "config.toml")); err != nil {
 		return Config{}, err
 	}
 	for _, s := range c.settings() {
@@ -148,7 +148,7 @@ func address(field *string) func(string) error {
 	return func(value string) error {
 		scheme, _, _ := strings.Cut(strings.ToLower(value), "://")
 		if !slices.Contains([]string{"https", "http", "file"}, scheme) {
-			return fault.WithHint(fmt.Errorf("%q is not an address", value), "start it with https://, http:// or file://")
+			return fault.WithHint(errors.New("that is not an address"), "start it with https://, http:// or file://") // The value may hold a password.
 		}
 		*field = strings.TrimRight(value, "/")
 		return nil

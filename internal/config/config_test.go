@@ -1,10 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"path/filepath"
 	"testing"
-
-	"github.com/adrg/xdg"
 
 	"cuenv/internal/testkit"
 )
@@ -12,16 +11,14 @@ import (
 func load(t *testing.T, text string, env map[string]string) (Config, error) {
 	t.Helper()
 	home := t.TempDir()
-	t.Setenv("HOME", home)
-	t.Setenv("XDG_CONFIG_HOME", "")
-	xdg.Reload()
 	testkit.Write(t, filepath.Join(home, ".config/cuenv/config.toml"), text)
-	return Load(func(name string) string { return env[name] })
+	return Load(func(name string) string { return cmp.Or(map[string]string{"HOME": home}[name], env[name]) })
 }
 
 func TestVariablesOverrideTheFile(t *testing.T) {
 	c, err := load(t, "\ufeffRoot = '~/store' # big\r\ncache = \"/a\"\r\noffline = true\r\n", map[string]string{"CUENV_CACHE": "/b/"})
 	testkit.Must(t, err)
+	testkit.Contains(t, c.Home, t.Name())
 	testkit.Equal(t, c.Root, filepath.Join(c.Home, "store"))
 	testkit.Equal(t, c.Cache, "/b")
 	testkit.Equal(t, c.Offline, true)

@@ -4,12 +4,15 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"cuenv/internal/explain"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -73,6 +76,8 @@ func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	for _, check := range checks {
 		check()
 	}
+	whole := v.checkTrees(ctx)
+	o.Compile = o.Compile && whole // A failure would be blamed on the compiler.
 	if v.Activation.Selection.Profile == versions.ProfileRuntime && facts.Toolkit.Kind == versions.Installed {
 		v.checkRuntime()
 	} else if o.Compile && facts.Toolkit.Version != "" && v.HasHostCompiler() {
@@ -86,6 +91,21 @@ func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 		r.Toolkit = &facts.Toolkit
 	}
 	return r
+}
+
+// checkTrees reports whether the installed trees in use still have all their files.
+func (v *visit) checkTrees(ctx context.Context) (whole bool) {
+	_, lostPrograms := errors.AsType[tools.DamagedError](v.Activation.Err())
+	whole = !lostPrograms
+	for _, active := range v.Activation.Active {
+		if i := active.Installation; i.Kind == versions.Installed {
+			if report, err := store.Verify(ctx, i, tools.Expected(i), store.BySize); err == nil && !report.Sound() {
+				v.add("store", Error, tools.RepairHint(i), "%s is damaged: %s", tools.Label(i), report.Summary())
+				whole = false
+			}
+		}
+	}
+	return whole
 }
 
 func (v *visit) checkSelection() {

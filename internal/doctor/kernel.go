@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/explain"
 	"cuenv/internal/fit"
 	"cuenv/internal/scratch"
@@ -19,7 +20,7 @@ var probeSource string
 
 // inScratch runs a check that compiles in a directory of its own.
 func (v *visit) inScratch(check func(dir string)) {
-	dir, err := scratch.New(filepath.Join(v.Config.Cache, "scratch"))
+	dir, err := scratch.New(cache.Dir(v.Config.Cache).Scratch())
 	if err != nil { // The home may be read-only.
 		if dir, err = scratch.Spare(); err == nil {
 			dir, err = scratch.New(filepath.Join(dir, "scratch"))

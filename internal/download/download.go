@@ -12,7 +12,9 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -54,7 +56,7 @@ type Client struct {
 func (c *Client) get(ctx context.Context, url string, from int64) (*http.Response, error) {
 	client := retryablehttp.NewClient()
 	client.Logger, client.RetryMax, client.RetryWaitMin = nil, retries, c.Pause
-	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.ErrorHandler, client.CheckRetry, client.Backoff = retryablehttp.PassthroughErrorHandler, checkRetry, c.announcedBackoff(url)
 	if transport, ok := client.HTTPClient.Transport.(*http.Transport); ok {
 		// Compression is off because it would change the bytes that checksums and ranges speak of.
 		transport.ResponseHeaderTimeout, transport.DisableCompression, transport.DisableKeepAlives = c.Patience, true, true
@@ -66,9 +68,11 @@ func (c *Client) get(ctx context.Context, url string, from int64) (*http.Respons
 		return nil, fault.WithHint(fmt.Errorf("%s is not in the cache", filepath.Base(url)), OfflineHint)
 	}
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
+	// The parser's error would quote a part of the password, and so would a look-up of what it took for the host.
+	if err != nil || !isLocal(url) && request.URL.User == nil && regexp.MustCompile(`[^/]@`).MatchString(url) {
+		return nil, fault.WithHint(errors.New("the mirror's address cannot be read"), "check it; in a password write / as %%2F, # as %%23, ? as %%3F, a space as %%20 and %% as %%25")
 	}
+	defer c.UI.Remind("still waiting for %s to answer", request.URL.Host)()
 	if from > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 	}
@@ -86,6 +90,9 @@ func (c *Client) get(ctx context.Context, url string, from int64) (*http.Respons
 		err = ErrNotFound
 	default:
 		err = errors.New(response.Status)
+		if wait := askedWait(response); wait > longestWait {
+			err = fmt.Errorf("%w, and asks for a wait of %v", err, wait)
+		}
 	}
 	response.Body.Close()
 	return nil, fault.WithHint(fmt.Errorf("%s answered %w", request.URL.Redacted(), err), "check the mirror, or try again later")
@@ -103,14 +110,32 @@ func (localFiles) Open(path string) (http.File, error) {
 
 func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }
 
-// Document returns an index or a manifest. Offline, the last copy serves.
-func (c *Client) Document(ctx context.Context, url string) ([]byte, error) {
+// Document gives read an index or a manifest. Offline, the last copy that read accepted serves.
+func (c *Client) Document(ctx context.Context, url string, read func(data []byte) error) error {
 	copyPath := filepath.Join(c.Cache, "documents", fmt.Sprintf("%x", sha256.Sum256([]byte(url))))
 	if data, err := os.ReadFile(copyPath); err == nil && c.Offline && !isLocal(url) {
-		return data, nil
+		if read(data) == nil {
+			return nil
+		}
+		_ = os.Remove(copyPath) // If it stays, the next reply replaces it.
+		return fault.WithHint(fmt.Errorf("the cached copy of %s (%s) was damaged, and has been removed", path.Base(url), copyPath), refetchHint)
 	}
+	data, err := c.fetchDocument(ctx, url)
+	if err == nil {
+		err = read(data)
+	}
+	if err == nil {
+		_ = files.Replace(copyPath, data, 0o666) // Only a later offline install would miss it.
+	}
+	return err
+}
+
+const refetchHint = "run this once with CUENV_OFFLINE unset, to fetch it again"
+
+func (c *Client) fetchDocument(ctx context.Context, url string) ([]byte, error) {
 	data, err := c.readDocument(ctx, url)
 	for n := 0; n < retries && errors.As(err, new(brokenOff)) && ctx.Err() == nil; n++ {
+		c.UI.Say("the download of %s broke off; trying again", path.Base(url))
 		data, err = c.readDocument(ctx, url)
 	}
 	if errors.As(err, new(brokenOff)) {
@@ -122,7 +147,6 @@ func (c *Client) Document(ctx context.Context, url string) ([]byte, error) {
 	if len(data) > maxDocument {
 		return nil, fault.WithHint(fmt.Errorf("%s is larger than the limit of %d MiB", filepath.Base(url), maxDocument>>20), "check the mirror")
 	}
-	_ = files.Replace(copyPath, data, 0o666) // Only a later offline install would miss it.
 	return data, nil
 }
 
@@ -134,7 +158,7 @@ func (c *Client) readDocument(ctx context.Context, url string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	body, stop := c.watch(response.Body, cancel)
+	body, stop := c.watch(response.Body, path.Base(url), cancel)
 	defer stop()
 	return io.ReadAll(io.LimitReader(body, maxDocument+1))
 }

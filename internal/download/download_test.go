@@ -156,6 +156,6 @@ func TestFilesArriveTogetherAndAreReadMeanwhile(t *testing.T) {
 
 func TestAHugeDocumentIsRefused(t *testing.T) {
 	r := newRig(t, plain(strings.Repeat(" ", maxDocument+1)))
-	_, err := r.client.Document(t.Context(), r.url)
+	err := r.client.Document(t.Context(), r.url, func([]byte) error { return nil })
 	testkit.Contains(t, fmt.Sprint(err), "limit of 16 MiB")
 }

@@ -48,7 +48,8 @@ func TestAnyShortRunOfFaultsIsOvercome(t *testing.T) {
 		r := newRig(t, append(answers, rapid.SampledFrom([]http.HandlerFunc{honest, plain(body)}).Draw(rt, "at last"))...)
 		r.client.Patience = 300 * time.Millisecond
 		if rapid.Bool().Draw(rt, "a manifest") {
-			if data, err := r.client.Document(t.Context(), r.url); string(data) != body {
+			var got string
+			if err := r.client.Document(t.Context(), r.url, func(data []byte) error { got = string(data); return nil }); got != body {
 				rt.Fatal(err)
 			}
 		} else if got := r.fetch(bodySum, rapid.SampledFrom([]int{0, len(body)}).Draw(rt, "size")); got != body {

@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -73,6 +74,33 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 	if err != nil {
 		return Fetched{}, err
 	}
+	// What an earlier run left is verified before it is used, so that it can still be fetched afresh.
+	if size := max(files.Size(c.cached(f)), files.Size(c.cached(f)+".part")); f.Checksum != "" && (size > 0 || files.Exists(c.cached(f))) {
+		if f.Size == size && files.Exists(c.cached(f)) { // That may have been measured from the very file.
+			f.Size = 0
+		}
+		var counted atomic.Int64
+		_, err := c.transfer(ctx, published, f, func(bytes int64) { counted.Add(bytes); progress(bytes) }, func(io.Reader) error { return nil })
+		progress(-counted.Load())
+		switch _, damaged := errors.AsType[mismatchError](err); {
+		case damaged && c.Offline && !isLocal(f.URL):
+			return Fetched{}, fault.WithHint(fmt.Errorf("the cached copy of %s was damaged, and has been removed", f.Name), refetchHint)
+		case damaged:
+			c.UI.Say("  the cached copy of %s was damaged; fetching it again", f.Name)
+		case err != nil:
+			return Fetched{}, err
+		}
+	}
+	return c.transfer(ctx, published, f, progress, consume)
+}
+
+// mismatchError is a file that came whole or not, but is not the one that was asked for.
+type mismatchError struct{ error }
+
+func (e mismatchError) Unwrap() error { return e.error }
+
+// transfer streams f, which is published with any recorded checksum, to consume.
+func (c *Client) transfer(ctx context.Context, published, f File, progress func(int64), consume func(io.Reader) error) (Fetched, error) {
 	t, err := c.open(f, progress)
 	if err != nil {
 		return Fetched{}, err
@@ -116,7 +144,7 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 	if f.Checksum != "" && !strings.EqualFold(sum, f.Checksum) {
 		_ = t.file.Close()
 		_ = os.Remove(t.file.Name()) // So that the next attempt starts afresh.
-		return got, c.mismatch(published, f.Checksum, sum, got.Size, webPage)
+		return got, mismatchError{c.mismatch(published, f.Checksum, sum, got.Size, webPage)}
 	}
 	if consumeErr != nil {
 		return got, fmt.Errorf("%s: %w", f.Name, consumeErr)
@@ -141,7 +169,7 @@ func (c *Client) open(f File, progress func(int64)) (*transfer, error) {
 		t.file, err = os.OpenFile(c.cached(f)+".part", os.O_RDWR|os.O_CREATE, 0o666)
 	}
 	if err != nil {
-		return nil, fault.WithHint(err, "set CUENV_CACHE to a directory that you can write to")
+		return nil, fault.WithHint(files.NameShortage(err, dir), "set CUENV_CACHE to a directory that you can write to")
 	}
 	t.have, err = t.file.Seek(0, io.SeekEnd)
 	progress(t.have)

@@ -4,7 +4,9 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"cuenv/internal/files"
@@ -54,8 +56,9 @@ func (c *Client) withRecordedChecksum(f File) (File, error) {
 	if files.Absent(err) {
 		return f, nil
 	}
-	if err == nil && !IsChecksum(record.SHA256) {
-		err = fmt.Errorf("%s holds no checksum", c.checksumFile(f))
+	if errors.Is(err, files.ErrDamaged) || err == nil && !IsChecksum(record.SHA256) {
+		c.UI.Warn(fmt.Errorf("%s was damaged, so %s counts as a first download", c.checksumFile(f), f.Name))
+		return f, os.Remove(c.checksumFile(f))
 	}
 	f.Checksum = record.SHA256
 	return f, err

@@ -79,6 +79,9 @@ func (c *Client) receive(ctx context.Context, f File, t *transfer) error {
 		if fruitless == retries {
 			return fault.WithHint(fmt.Errorf("the download of %s keeps breaking off: %w", f.Name, broken.error), "run the command again; it resumes")
 		}
+		if t.have == before {
+			c.UI.Say("the download of %s broke off (%v); trying again", f.Name, broken.error)
+		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(c.Pause << fruitless):
@@ -100,7 +103,7 @@ func (c *Client) receiveOnce(ctx context.Context, f File, t *transfer) error {
 		return err
 	}
 	defer response.Body.Close()
-	body, stop := c.watch(response.Body, cancel)
+	body, stop := c.watch(response.Body, f.Name, cancel)
 	defer stop()
 
 	var start int64 // A server may ignore the range, and send from the beginning.
@@ -122,10 +125,11 @@ func (c *Client) receiveOnce(ctx context.Context, f File, t *transfer) error {
 
 const maxFile = 64 << 30
 
-// watch calls cancel if body sends nothing for too long.
-func (c *Client) watch(body io.Reader, cancel func()) (watched io.Reader, stop func() bool) {
+// watch says so if body sends nothing for a while, and calls cancel if that lasts.
+func (c *Client) watch(body io.Reader, name string, cancel func()) (watched io.Reader, stop func()) {
 	stall := time.AfterFunc(c.Patience, cancel)
-	return watchedBody{body, func() { stall.Reset(c.Patience) }}, stall.Stop
+	notice := time.AfterFunc(c.Patience/4, func() { c.UI.Say("still waiting for more of %s ...", name) })
+	return watchedBody{body, func() { stall.Reset(c.Patience); notice.Reset(c.Patience / 4) }}, func() { stall.Stop(); notice.Stop() }
 }
 
 type watchedBody struct {

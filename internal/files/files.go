@@ -25,14 +25,23 @@ func Real(path string) string {
 
 // Exists reports whether path leads to something.
 func Exists(path string) bool {
-	_, err := Stat(path)
-	return err == nil
+	_, there := SizeOf(path)
+	return there
+}
+
+// SizeOf returns the size of what path leads to, if anything.
+func SizeOf(path string) (size int64, there bool) {
+	info, err := glance(path)
+	if err != nil {
+		return 0, false
+	}
+	return info.Size(), true
 }
 
 // Same reports whether both paths lead to one file.
 func Same(a, b string) bool {
-	infoA, errA := Stat(a)
-	infoB, errB := Stat(b)
+	infoA, errA := glance(a)
+	infoB, errB := glance(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 

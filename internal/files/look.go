@@ -18,6 +18,12 @@ func Stat(path string) (fs.FileInfo, error) {
 	return os.Stat(path)
 }
 
+// glance is Stat for a caller that only asks what is there, so that an edit is nothing to it.
+func glance(path string) (fs.FileInfo, error) {
+	record.Glance(path)
+	return os.Stat(path)
+}
+
 // Open is os.Open.
 func Open(path string) (*os.File, error) {
 	record.Note(path)
@@ -38,7 +44,7 @@ func ReadDir(path string) ([]fs.DirEntry, error) {
 
 // LinkTarget returns what a symbolic link holds, or "" for anything else.
 func LinkTarget(path string) string {
-	record.Note(path)
+	record.Glance(path)
 	target, _ := os.Readlink(path)
 	return target
 }

@@ -20,7 +20,7 @@ const Exe = ""
 
 // Program returns the executable file that path stands for, or "".
 func Program(path string) string {
-	if info, err := Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+	if info, err := glance(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return ""
 	}
 	return path
@@ -75,3 +75,33 @@ func identity(info fs.FileInfo) (id, names uint64) {
 
 // Writable reports whether this process may change what a directory holds.
 func Writable(dir string) bool { return unix.Access(dir, unix.W_OK) == nil }
+
+// outOfInodes allows for the few that the failed step has given back.
+func outOfInodes(dir string) bool {
+	var disk unix.Statfs_t
+	for unix.Statfs(dir, &disk) != nil && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return disk.Files > 0 && disk.Ffree < 8
+}
+
+// CopyOwner gives path the owner and group of model, as far as this user may. It reports whether path now has both.
+func CopyOwner(path string, model fs.FileInfo) bool {
+	st, ok := model.Sys().(*syscall.Stat_t)
+	if !ok || os.Lchown(path, int(st.Uid), int(st.Gid)) == nil {
+		return true
+	}
+	return os.Lchown(path, -1, int(st.Gid)) == nil && int(st.Uid) == os.Geteuid()
+}
+
+// MountPoint returns the top directory of the file system that holds dir, or "" if dir is not there.
+func MountPoint(dir string) string {
+	var own, above syscall.Stat_t
+	if syscall.Stat(dir, &own) != nil {
+		return ""
+	}
+	for dir != filepath.Dir(dir) && syscall.Stat(filepath.Dir(dir), &above) == nil && above.Dev == own.Dev {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}

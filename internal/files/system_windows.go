@@ -26,7 +26,7 @@ func Program(path string) string {
 		suffixes = []string{""}
 	}
 	for _, suffix := range suffixes {
-		if info, err := Stat(path + suffix); err == nil && !info.IsDir() {
+		if info, err := glance(path + suffix); err == nil && !info.IsDir() {
 			return path + suffix
 		}
 	}
@@ -85,3 +85,16 @@ func identity(fs.FileInfo) (id, names uint64) { return 0, 1 }
 
 // Writable reports whether this process may change what a directory holds. On Windows only trying tells.
 func Writable(string) bool { return true }
+
+func outOfInodes(string) bool { return false }
+
+// CopyOwner leaves owners to Windows.
+func CopyOwner(string, fs.FileInfo) bool { return true }
+
+// MountPoint returns the drive or share that holds dir, or "" if dir is not there.
+func MountPoint(dir string) string {
+	if _, err := os.Stat(dir); err != nil {
+		return ""
+	}
+	return filepath.VolumeName(dir) + `\`
+}

@@ -18,7 +18,7 @@ func LinkIfAbsent(target, path string) error {
 	return nil
 }
 
-// Copy makes target a copy of the file or symbolic link at path.
+// Copy makes target a copy, which its owner can write, of the file or symbolic link at path.
 func Copy(path, target string) error {
 	if link, err := os.Readlink(path); err == nil {
 		return os.Symlink(link, target)
@@ -32,7 +32,7 @@ func Copy(path, target string) error {
 		return err
 	}
 	defer from.Close()
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package files
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"io/fs"
 	"os"
@@ -70,4 +72,21 @@ func SameContents(a, b string) bool {
 			return errA == errB && (errA == io.EOF || errA == io.ErrUnexpectedEOF) //nolint:errorlint // ReadFull returns these unwrapped.
 		}
 	}
+}
+
+// SHA256 returns a file's checksum in hexadecimal.
+func SHA256(path string) (string, error) { return SHA256Through(path, nil) }
+
+// SHA256Through is SHA256 with a buffer to read into, for whoever has many files.
+func SHA256Through(path string, buffer []byte) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	sum := sha256.New()
+	if _, err := io.CopyBuffer(sum, struct{ io.Reader }{f}, buffer); err != nil { // Hiding WriteTo keeps to the buffer.
+		return "", err
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }

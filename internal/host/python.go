@@ -43,14 +43,6 @@ func pythonOnPath(getenv func(string) string) string {
 	return ""
 }
 
-// WheelDir returns the directory that appears once NVIDIA's wheels are installed, or "".
-func (p Python) WheelDir() string {
-	if len(p.sitePackages) == 0 {
-		return ""
-	}
-	return filepath.Join(p.sitePackages[0], "nvidia")
-}
-
 // Shadowed lists the environment's own libraries that libDir would stand in for on LD_LIBRARY_PATH.
 func (p Python) Shadowed(libDir string) []string {
 	if p.Prefix == "" {

@@ -10,6 +10,7 @@ import (
 	"cuenv/internal/archive"
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -20,7 +21,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if err := os.MkdirAll(stage, 0o777); err != nil {
 		return err
 	}
-	fetched, err := in.assemble(ctx, j)
+	draft, fetched, err := in.assemble(ctx, j)
 	if err != nil {
 		return fmt.Errorf("cannot install %s: %w", j, err)
 	}
@@ -36,6 +37,13 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if err := j.takeStock(); err != nil {
 		return err
 	}
+	if err := draft.Seal(ctx); err != nil {
+		return err
+	}
+	if j.base == nil {
+		j.receipt.Hashed, j.receipt.Programs = true, nil
+	}
+	j.receipt.Programs = union(j.receipt.Programs, tools.VitalFiles(j.at(j.staged)))
 	pending := in.Machine.Pending
 	pending[slices.IndexFunc(pending, func(i versions.Installation) bool { return j.at(i.Path) == i })] = j.at(j.staged)
 	size, err := in.dedupe(j.at(j.staged))
@@ -45,18 +53,22 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if j.base == nil || j.receipt.Size != 0 { // Having no size is what keeps an older tree from being pruned.
 		j.receipt.Size = max(size, 1)
 	}
-	kept := slices.DeleteFunc(j.have, func(had receipt.Package) bool {
+	kept := slices.DeleteFunc(slices.Clone(j.have), func(had receipt.Package) bool {
 		return slices.ContainsFunc(fetched, func(p receipt.Package) bool { return p.Name == had.Name })
 	})
-	return receipt.Write(j.staged, j.receipt, slices.Concat(kept, fetched))
+	if err := receipt.Write(j.staged, j.receipt, slices.Concat(kept, fetched)); err != nil || !files.Exists(in.final(j)) {
+		return err
+	}
+	return draft.TakeModesOf(in.final(j))
 }
 
 // assemble fetches a job's files, and lays them over a copy of the tree that they add to.
 // The installed tree is not touched, and keeps working until the two are exchanged.
-func (in Installer) assemble(ctx context.Context, j *job) (fetched []receipt.Package, err error) {
-	fresh := j.staged
+func (in Installer) assemble(ctx context.Context, j *job) (draft store.Draft, fetched []receipt.Package, err error) {
+	draft, fresh := store.Draft{Dir: j.staged}, j.staged
 	if j.base != nil {
-		fresh, err = j.staged+".new", files.LinkTree(j.staged, j.base.Path)
+		fresh += ".new"
+		draft, err = store.CopyOf(j.base.Path, j.staged)
 	}
 	if err == nil && j.Fetch != nil {
 		if fetched, err = j.Fetch(ctx, fresh, in.final(j)); err == nil && j.base != nil {
@@ -66,7 +78,7 @@ func (in Installer) assemble(ctx context.Context, j *job) (fetched []receipt.Pac
 	if err == nil && j.Settle != nil {
 		err = j.Settle(j.staged)
 	}
-	return fetched, err
+	return draft, fetched, err
 }
 
 // final returns the job's place in the store.

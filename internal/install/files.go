@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/files"
 	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -22,7 +23,7 @@ const fileSource = "file"
 // RunFiles installs what the user's own installers hold, and what that needs.
 // Only their contents say what they are, so they are unpacked before anything is planned.
 func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, error) {
-	in.Tidy()
+	store.Tidy(in.Machine.Store)
 	in.mend(ctx)
 	return in.transact(ctx, func(t *transaction) error {
 		trees, err := in.unpackFiles(ctx, paths, t.stage)
@@ -35,6 +36,9 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 			}
 		}
 		for _, j := range slices.Backward(slices.Clone(t.jobs)) {
+			if j.replaces {
+				continue
+			}
 			selection := t.selectionFor(j)
 			pending := slices.Clone(in.Machine.Pending)
 			err := in.fill(ctx, t, Order{Selection: selection})
@@ -111,9 +115,8 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 		return in.takeAddition(ctx, t, j, tree.AddsHint)
 	}
 	if t.jobFor(j.at("")) != nil || files.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
-		in.UI.Say("%s is installed already; to replace it, uninstall it first", j)
 		tree.Missing = nil
-		return nil
+		return in.takeAgain(ctx, t, j)
 	}
 	in.UI.Say("  %s comes under %s", j, j.Licence)
 	if tree.Terms != "" && !in.Accept(ctx, tree.Terms) {
@@ -122,6 +125,23 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
 	t.jobs = append(t.jobs, j)
 	return in.build(ctx, Order{}, j, t.stage)
+}
+
+// takeAgain uses a file whose tree is installed already to mend that tree, if it is damaged.
+func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error {
+	if i := j.at(in.final(j)); t.jobFor(i) == nil {
+		if !store.Owns(in.Machine.Store, i) {
+			return store.NotOwned(i)
+		}
+		if report, err := store.Verify(ctx, i, tools.Expected(i), store.ByChecksum); err != nil {
+			return err
+		} else if !report.Sound() {
+			in.UI.Say("%s is damaged: %s; restoring it", j, report.Summary())
+			return in.restore(ctx, t, j, report)
+		}
+	}
+	in.UI.Say("%s is installed already; to replace it, uninstall it first", j)
+	return nil
 }
 
 // bringsMore reports whether the job's files are those that an installed tree was made of, and others besides.

@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/lockfile"
 	"cuenv/internal/scratch"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 	"cuenv/versions"
@@ -37,7 +38,7 @@ type Order struct {
 	OwnCopies bool
 	// Lock holds the entries of the selection's lock for this machine.
 	Lock lockfile.Entries
-	// Strict refuses an installed tree that is made of other packages than the locked ones.
+	// Strict refuses to install what the lock does not list, and an installed tree that is made of other packages.
 	Strict bool
 }
 
@@ -49,32 +50,50 @@ type Outcome struct {
 	Trial error
 }
 
-// Run installs what the order lacks. With everything present it takes no lock and starts nothing.
-func (in Installer) Run(ctx context.Context, order Order) (Outcome, error) {
-	in.Tidy()
+// Run installs all that the orders lack, or none of it. With everything present it takes no lock and starts nothing.
+func (in Installer) Run(ctx context.Context, orders ...Order) (Outcome, error) {
+	store.Tidy(in.Machine.Store)
 	in.mend(ctx)
-	if err := in.audit(order); err != nil {
-		return Outcome{}, err
+	var unmet []Order
+	for _, order := range orders {
+		if err := in.restoreLost(ctx, order); err != nil {
+			return Outcome{}, err
+		}
+		if err := in.audit(order); err != nil {
+			return Outcome{}, err
+		}
+		if missing, err := in.nextGap(order); err != nil {
+			return Outcome{}, err
+		} else if missing != nil {
+			unmet = append(unmet, order)
+		}
 	}
-	if missing, err := in.nextGap(order); err != nil || missing == nil {
-		return Outcome{}, err
+	if len(unmet) == 0 {
+		return Outcome{}, nil
 	}
 	return in.transact(ctx, func(t *transaction) error {
-		if err := in.fill(ctx, t, order); err != nil {
-			return err
-		}
-		var tried []string
-		for _, j := range t.jobs {
-			tool := j.Tool
-			if tool == tools.GCC && tools.WantsCompiler(order.Selection) {
-				tool = tools.CUDA // A kernel tries the toolkit and its gcc at once.
+		for _, order := range unmet {
+			earlier := len(t.jobs)
+			if err := in.fill(ctx, t, order); err != nil {
+				return err
 			}
-			if !slices.Contains(tried, tool) {
-				tried, t.trial = append(tried, tool), errors.Join(t.trial, in.try(ctx, order.Selection, t, tool))
-			}
+			in.tryEach(ctx, t, order.Selection, t.jobs[earlier:])
 		}
 		return nil
 	})
+}
+
+func (in Installer) tryEach(ctx context.Context, t *transaction, selection versions.Selection, jobs []*job) {
+	var tried []string
+	for _, j := range jobs {
+		tool := j.Tool
+		if tool == tools.GCC && tools.WantsCompiler(selection) {
+			tool = tools.CUDA // A kernel tries the toolkit and its gcc at once.
+		}
+		if !slices.Contains(tried, tool) {
+			tried, t.trial = append(tried, tool), errors.Join(t.trial, in.try(ctx, selection, t, tool))
+		}
+	}
 }
 
 // transaction is trees that enter the store together, or not at all.
@@ -95,22 +114,30 @@ func (t *transaction) jobFor(i versions.Installation) *job {
 
 // transact publishes what prepare has staged, if it succeeds.
 func (in Installer) transact(ctx context.Context, prepare func(*transaction) error) (Outcome, error) {
-	unlock, err := in.lock(ctx, installLock)
+	unlock, err := store.Installing.Take(ctx, in.Machine.Store, in.UI)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer unlock()
 	t := &transaction{}
-	if t.stage, err = newStage(in.Machine.Store); err != nil {
-		return Outcome{}, err
+	if t.stage, err = store.NewStage(in.Machine.Store); err != nil {
+		return Outcome{}, explainFullDisk(err, in.Machine.Store.Root)
 	}
 	defer scratch.Remove(t.stage)
 	defer func() { in.Machine.Pending = nil }()
 	if err := prepare(t); err != nil || ctx.Err() != nil {
-		return Outcome{}, cmp.Or(ctx.Err(), explainFullDisk(err))
+		return Outcome{}, cmp.Or(ctx.Err(), explainFullDisk(err, t.stage))
 	}
-	changed, err := in.publish(t.jobs)
-	return Outcome{Changed: changed, Trial: t.trial}, err
+	outcome := Outcome{Trial: t.trial}
+	var staged []store.Staged
+	for _, j := range t.jobs { // A job comes before those that it needs, which have to go in first.
+		staged = slices.Insert(staged, 0, store.Staged{Installation: j.at(j.staged), Replaces: j.base != nil || j.replaces || in.supersedes(j)})
+		outcome.Changed = append(outcome.Changed, j.at(in.final(j)))
+	}
+	if err := store.Publish(in.Machine.Store, staged); err != nil {
+		return Outcome{}, explainFullDisk(err, t.stage)
+	}
+	return outcome, nil
 }
 
 // fill stages all that an order lacks. An unpacked toolkit may ask for another gcc than the table foresaw, hence the rounds.

@@ -74,6 +74,27 @@ func (in Installer) compareStored(order Order, entry lockfile.Entry, i versions.
 	return nil
 }
 
+// checkListed looks, before any download, for what the job would install and the lock does not list.
+func (in Installer) checkListed(order Order, j *job) error {
+	if j.entry == nil && order.Strict {
+		return fault.WithHint(fmt.Errorf("this machine needs %s (%s), which %s does not list", j, j.Reason, versions.LockFile),
+			"run `cuenv install && cuenv lock` on such a machine, or pin it with `cuenv use %s`", versions.Spec{Tool: j.Tool, Version: j.Example})
+	}
+	if j.entry == nil || !j.exact && !order.Strict {
+		return nil
+	}
+	for _, p := range j.Packages {
+		switch {
+		case j.entry.Lists(p):
+		case order.Strict:
+			return source.NotLocked(p.Name, j.Tool)
+		default:
+			in.UI.Warn(source.NotLocked(p.Name, j.Tool))
+		}
+	}
+	return nil
+}
+
 // checkFetched holds what a job brought to its lock entry, if it has one.
 func (in Installer) checkFetched(order Order, j *job, fetched []receipt.Package) error {
 	switch {

@@ -58,5 +58,5 @@ func isOutdated(i versions.Installation) bool {
 		return false
 	}
 	r, err := receipt.Read(i)
-	return err == nil && r.Fixups < current
+	return err == nil && r.Fixups < current && tools.CheckPrograms(i) == nil // Restoring a damaged tree mends it too.
 }

@@ -28,6 +28,8 @@ type job struct {
 	// entry is the lock's for this build, if any; exact, that it covers all that is asked for.
 	entry *lockfile.Entry
 	exact bool
+	// replaces says that it takes the place of a damaged tree.
+	replaces bool
 }
 
 func (j *job) String() string { return j.receipt.Tool + " " + string(j.receipt.Version) }
@@ -46,6 +48,9 @@ func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 		}
 		j, err := in.planGap(ctx, order, *missing)
 		if err != nil {
+			return nil, err
+		}
+		if err := in.checkListed(order, j); err != nil {
 			return nil, err
 		}
 		jobs = append(jobs, j)

@@ -1,31 +1,27 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
+	"cuenv/internal/cache"
+	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/projects"
 	"cuenv/internal/receipt"
-	"cuenv/internal/scratch"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/versions"
 )
 
-// cacheParts are named one by one, because the user may have pointed CUENV_CACHE at a directory with other files in it.
-var cacheParts = []string{"downloads", "conda", "micromamba"}
-
 // Waste is what pruning would remove.
 type Waste struct {
 	Versions []versions.Installation
-	// Cache lists directories of downloads.
-	Cache []string
-	// Spared says why something stays although no known project uses it.
+	Cache    []cache.Part
+	// Spared says why something stays although no known project is seen to use it.
 	Spared []string
 
 	goneProjects []string
@@ -33,28 +29,26 @@ type Waste struct {
 
 // Size returns the space that removing it all gives back.
 func (w Waste) Size() int64 {
-	paths := slices.Clone(w.Cache)
+	var paths []string
+	for _, part := range w.Cache {
+		paths = append(paths, part.Paths...)
+	}
 	for _, i := range w.Versions {
 		paths = append(paths, i.Path)
 	}
 	return files.Freed(paths)
 }
 
-// FindWaste lists what nobody is known to use. It changes nothing.
+// FindWaste lists what can be shown to be unused. It changes nothing.
 func FindWaste(w *workspace.Workspace) (Waste, error) {
 	uses, err := w.Uses()
 	if err != nil {
 		return Waste{}, errors.Join(errors.New("nothing was pruned, because it is not known what this uses:"), err) //nolint:revive,staticcheck // The causes follow it.
 	}
-	waste := Waste{goneProjects: uses.Gone}
-	if scratch.InUse(stagingDir(w.Store)) { // Only where locks do nothing.
+	if store.Staging(w.Store) { // Only where locks do nothing.
 		return Waste{Spared: []string{"everything: an install is under way"}}, nil
 	}
-	for _, part := range cacheParts {
-		if dir := filepath.Join(w.Config.Cache, part); files.Exists(dir) {
-			waste.Cache = append(waste.Cache, dir)
-		}
-	}
+	waste := Waste{goneProjects: uses.Gone, Cache: cache.Dir(w.Config.Cache).Prunable()}
 	if slices.ContainsFunc(w.Shared, func(s versions.Store) bool { return files.Same(s.Root, w.Store.Root) }) {
 		waste.Spared = []string{"every version: this store is among the shared ones, and its users' projects are not known"}
 		return waste, nil
@@ -68,10 +62,8 @@ func FindWaste(w *workspace.Workspace) (Waste, error) {
 			if i.Kind != versions.Installed || uses.Selected[i.Path] || len(uses.Projects[i.Path]) > 0 {
 				continue
 			}
-			if r, err := receipt.Read(i); err != nil {
-				waste.Spared = append(waste.Spared, fmt.Sprintf("%s: %v", i, err))
-			} else if r.Size == 0 {
-				waste.Spared = append(waste.Spared, i.String()+": it was installed before cuenv kept track of projects; `cuenv uninstall` removes it")
+			if reason := reasonToKeep(w.Store, i, uses); reason != "" {
+				waste.Spared = append(waste.Spared, i.String()+": "+reason)
 			} else {
 				waste.Versions = append(waste.Versions, i)
 			}
@@ -80,36 +72,47 @@ func FindWaste(w *workspace.Workspace) (Waste, error) {
 	return waste, nil
 }
 
-// Prune waits until nothing is being installed, and removes what is waste then, if confirm agrees. For gone, see Remove.
+func reasonToKeep(s versions.Store, i versions.Installation, uses workspace.Uses) string {
+	r, err := receipt.Read(i)
+	switch {
+	case err != nil:
+		return err.Error()
+	case r.Size == 0:
+		return "it was installed before cuenv kept track of projects; `cuenv uninstall` removes it"
+	case uses.Doubts[i.Path] != "":
+		return uses.Doubts[i.Path]
+	case len(uses.Damaged) > 0:
+		return uses.Damaged[0] + " is damaged, so a project may be unknown; `cuenv verify --repair` removes that file"
+	}
+	if user := store.User(s, i); user != "" {
+		return user + " is using it"
+	}
+	return ""
+}
+
+// Prune waits until nothing is being installed, and removes what is waste then, if confirm agrees. For gone, see store.Remove.
 func (in Installer) Prune(ctx context.Context, w *workspace.Workspace, confirm func(Waste) bool, gone func()) error {
-	for _, name := range []string{holdLock, installLock} {
-		unlock, err := in.lock(ctx, name)
+	for _, lock := range []store.Lock{store.Pruning, store.Installing} {
+		unlock, err := lock.Take(ctx, w.Store, in.UI)
 		if err != nil {
 			return err
 		}
 		defer unlock()
 	}
+	store.Tidy(w.Store)
 	waste, err := FindWaste(w)
 	if err != nil || !confirm(waste) {
 		return err
 	}
-	if err := in.remove(waste.Versions, gone); err != nil {
-		return err
+	// The question may have waited for a long time.
+	if now, err := FindWaste(w); err != nil || slices.ContainsFunc(waste.Versions, func(i versions.Installation) bool { return !slices.Contains(now.Versions, i) }) {
+		return cmp.Or(err, fault.WithHint(errors.New("nothing was removed, because one of these has come into use"), "run `cuenv prune` again"))
+	}
+	for _, part := range waste.Cache { // These go first, since that makes room on a full disk.
+		err = errors.Join(err, part.Remove())
 	}
 	for _, project := range waste.goneProjects {
 		err = errors.Join(err, projects.Forget(w.Store, project))
 	}
-	for _, dir := range waste.Cache {
-		err = errors.Join(err, discard(dir, filepath.Join(w.Config.Cache, "scratch")))
-	}
-	return err
-}
-
-// discard moves dir away before deleting it: micromamba would trust half of an unpacked package.
-func discard(dir, scratchDir string) error {
-	bin, err := scratch.New(scratchDir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.Rename(dir, filepath.Join(bin, "removed")), scratch.Remove(bin))
+	return errors.Join(err, cache.Dir(w.Config.Cache).ForgetTimes(), store.Remove(w.Store, waste.Versions, gone))
 }

@@ -1,8 +1,11 @@
 package install
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
@@ -25,8 +28,13 @@ func checkSpace(stage string, packedSize int64) error {
 }
 
 // explainFullDisk covers what checkSpace cannot foresee: a quota, or a cache on another disk.
-func explainFullDisk(err error) error {
-	if files.DiskFull(err) {
+func explainFullDisk(err error, dir string) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && filepath.IsAbs(failed.Path) {
+		dir = filepath.Dir(failed.Path)
+	}
+	if err = files.NameShortage(err, dir); files.DiskFull(err) && strings.Contains(err.Error(), "inodes") {
+		return err
+	} else if files.DiskFull(err) {
 		return fault.WithHint(fmt.Errorf("too little disk: %w", err), spaceHint)
 	}
 	return err

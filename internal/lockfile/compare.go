@@ -19,6 +19,13 @@ func (e Entry) Covers(options versions.Options) bool {
 	return e.Profile == "" || len(receipt.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
 }
 
+// Lists reports whether the entry names a package.
+func (e Entry) Lists(p receipt.Package) bool {
+	return slices.ContainsFunc(e.Packages, func(locked receipt.Package) bool {
+		return locked.Name == PlainName(p.Name) && locked.Version == p.Version && locked.Build == p.Build
+	})
+}
+
 // CheckSums refuses a package that has a locked name and version, and another checksum.
 // A package whose checksum is not known yet passes.
 func (e Entry) CheckSums(packages []receipt.Package) error {

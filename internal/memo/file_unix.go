@@ -21,7 +21,7 @@ func nameOf(pair string) string {
 }
 
 // answersDir lies in the cache, and ends in the format number.
-const answersDir = "/answers-1"
+const answersDir = "/answers-2"
 
 // locate returns the question that a process is asked, and the file for its answer.
 // All directories of a project ask the same question; skipped are the absent files that show it to be theirs.
@@ -38,14 +38,20 @@ func locate(argv, environ []string) (question, dir, file string, skipped []strin
 	case len(argv) > 1 && argv[1] != "" && argv[1][0] == '+':
 		asked = argv[:2]
 	}
-	var variables []string
+	var settings []string
+	var state uint64
 	var own, xdg, home string
 	for _, pair := range environ {
 		name := nameOf(pair)
-		if !Depends(name) || name == pair {
+		if name == pair {
 			continue
 		}
-		variables = append(variables, pair)
+		if len(name) > len(settingPrefix) && name[:len(settingPrefix)] == settingPrefix {
+			settings = append(settings, name)
+		}
+		if oftenDiffers(name) {
+			state += hash(pair)
+		}
 		switch value := pair[len(name)+1:]; name {
 		case "CUENV_CACHE":
 			own = value
@@ -55,9 +61,9 @@ func locate(argv, environ []string) (question, dir, file string, skipped []strin
 			home = value
 		}
 	}
-	slices.Sort(variables)
+	slices.Sort(settings)
 	project, skipped := nearestProject(cwd)
-	text := join(append(append([]string{project}, asked...), variables...)...)
+	text := join(append(append([]string{project}, asked...), settings...)...)
 	switch {
 	case own != "":
 		dir = own + answersDir
@@ -66,11 +72,38 @@ func locate(argv, environ []string) (question, dir, file string, skipped []strin
 	default:
 		dir = home + "/.cache/cuenv" + answersDir
 	}
-	hash := uint32(2166136261) // FNV-1a
-	for _, b := range text {
-		hash = (hash ^ uint32(b)) * 16777619
+	question = string(text)
+	return question, dir, dir + "/" + strconv.Itoa(int((hash(question)+state)>>24%slots)), skipped
+}
+
+const settingPrefix = "CUENV_"
+
+// oftenDiffers only spreads the answers to one question over the slots. What makes an answer hold is in its file.
+func oftenDiffers(name string) bool {
+	switch name {
+	case "PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CUENV_CUDA", "CUENV_GCC", "_CUENV_JOURNAL", "_CUENV_TRIED":
+		return true
 	}
-	return string(text), dir, dir + "/" + strconv.Itoa(int(hash>>8%slots)), skipped
+	return false
+}
+
+// hash is FNV-1a.
+func hash(text string) uint64 {
+	sum := uint64(14695981039346656037)
+	for i := range len(text) {
+		sum = (sum ^ uint64(text[i])) * 1099511628211
+	}
+	return sum
+}
+
+// pairOf returns a variable as NAME=value, or just its name if it is not set.
+func pairOf(environ []string, name string) string {
+	for _, pair := range slices.Backward(environ) {
+		if len(pair) > len(name) && pair[len(name)] == '=' && pair[:len(name)] == name {
+			return pair
+		}
+	}
+	return name
 }
 
 // nearestProject climbs from dir until something that may be a project file is there.
@@ -143,18 +176,23 @@ func ownFile(path string) string {
 	return string(data[:max(n, 0)])
 }
 
-// Encode returns the file that would hold an answer, and its contents. Stamps are
-// paths, each followed by its Stamp. The file is "" if Recall would not look in cache.
-func Encode(argv, environ []string, cache string, stamps []string, a Answer) (file string, data []byte) {
+// Encode returns the file that would hold an answer, and its contents.
+// The file is "" if Recall would not look in cache.
+func Encode(argv, environ []string, cache string, basis Basis, a Answer) (file string, data []byte) {
 	question, dir, file, skipped := locate(argv, environ)
 	if dir != cache+answersDir {
 		return "", nil
 	}
 	var checked []string
-	for pair := range slices.Chunk(stamps, 2) {
+	for pair := range slices.Chunk(basis.Stamps, 2) {
 		if pair[1] != "" || !slices.Contains(skipped, pair[0]) { // Each asker's own climb covers those.
 			checked = append(checked, pair...)
 		}
 	}
-	return file, join(question, string(join(checked...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...)))
+	var used []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(basis.Variables))) {
+		used = append(used, pairOf(environ, name))
+	}
+	body := string(join(question, string(join(used...)), string(join(checked...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...))))
+	return file, join(strconv.FormatUint(hash(body), 36), body)
 }

@@ -16,15 +16,10 @@ type Answer struct {
 	Edits []string
 }
 
-// Depends reports whether a variable is among those that an answer is filed under.
-// Whatever selection or activation reads has to be.
-func Depends(name string) bool {
-	for _, part := range []string{"CUENV", "CUDA", "NVCC", "PATH", "HOME", "ROOT", "VIRTUAL_ENV", "CONDA_PREFIX", "OCL_ICD"} {
-		for i := 0; i+len(part) <= len(name); i++ {
-			if name[i] == part[0] && name[i:i+len(part)] == part {
-				return true
-			}
-		}
-	}
-	return name == "CC" || name == "CXX"
+// Basis is what an answer rests on.
+type Basis struct {
+	// Variables names those that it used. No other variable's value is stored.
+	Variables []string
+	// Stamps are paths, each followed by its Stamp.
+	Stamps []string
 }

@@ -11,6 +11,7 @@ import (
 // The fields of an answer's file, in order.
 const (
 	fieldQuestion = iota
+	fieldVariables
 	fieldStamps
 	fieldStdout
 	fieldStderr
@@ -26,15 +27,30 @@ func Recall(argv, environ []string) (Answer, bool) {
 	if file == "" || file[0] != '/' {
 		return Answer{}, false
 	}
-	fields := split(ownFile(file))
-	if len(fields) != fieldCount || fields[fieldQuestion] != question || !unchanged(fields[fieldStamps]) {
+	return decode(ownFile(file), question, environ)
+}
+
+// decode reads a checksum, and then the fields that it covers.
+func decode(text, question string, environ []string) (Answer, bool) {
+	sum, rest, _ := cut(text)
+	body, _, _ := cut(rest)
+	fields := split(body)
+	if len(fields) != fieldCount || fields[fieldQuestion] != question {
+		return Answer{}, false
+	}
+	for _, pair := range split(fields[fieldVariables]) {
+		if pairOf(environ, nameOf(pair)) != pair {
+			return Answer{}, false
+		}
+	}
+	if sum != strconv.FormatUint(hash(body), 36) || !unchanged(fields[fieldStamps]) {
 		return Answer{}, false
 	}
 	skip, err := strconv.Atoi(fields[fieldSkip])
 	return Answer{
 		Stdout: fields[fieldStdout], Stderr: fields[fieldStderr],
 		Program: fields[fieldProgram], Skip: skip, Edits: split(fields[fieldEdits]),
-	}, err == nil
+	}, err == nil && (skip == 0 || skip == 1)
 }
 
 func split(text string) (fields []string) {

@@ -14,8 +14,8 @@ const format = 1
 
 // The packages have a file of their own, because hooks and shims read only the short one.
 const (
-	summaryFile  = ".cuenv/receipt.json"
-	packagesFile = ".cuenv/packages.json"
+	SummaryFile  = ".cuenv/receipt.json"
+	PackagesFile = ".cuenv/packages.json"
 )
 
 // Receipt says what an installed tree is.
@@ -34,6 +34,10 @@ type Receipt struct {
 	Size int64 `json:"size,omitempty"`
 	// Fixups is the revision of cuenv's own changes that the tree has.
 	Fixups int `json:"fixups,omitempty"`
+	// Hashed says that the checksums of the tree's files were recorded.
+	Hashed bool `json:"hashed,omitempty"`
+	// Programs are the few files whose loss every activation looks for, as paths inside the tree.
+	Programs []string `json:"programs,omitempty"`
 }
 
 // Package is one file that was fetched. It has no address, so that any mirror serves.
@@ -54,29 +58,29 @@ type packageList struct {
 // Read returns the receipt of an installed tree.
 func Read(i versions.Installation) (Receipt, error) {
 	var r Receipt
-	err := files.ReadRecord(filepath.Join(i.Path, summaryFile), &r, &r.Format, format)
+	err := files.ReadRecord(filepath.Join(i.Path, SummaryFile), &r, &r.Format, format)
 	return r, adviseReinstall(err, i)
 }
 
 // Packages returns what was fetched for an installed tree.
 func Packages(i versions.Installation) ([]Package, error) {
 	var list packageList
-	err := files.ReadRecord(filepath.Join(i.Path, packagesFile), &list, &list.Format, format)
+	err := files.ReadRecord(filepath.Join(i.Path, PackagesFile), &list, &list.Format, format)
 	return list.Packages, adviseReinstall(err, i)
 }
 
 func adviseReinstall(err error, i versions.Installation) error {
 	spec := versions.Spec{Tool: i.Tool, Version: i.Version}
-	return fault.OrHint(err, "run `cuenv uninstall %s`, then `cuenv install %s`", spec, spec)
+	return fault.OrHint(err, "run `cuenv verify --repair %s`; or `cuenv uninstall %[1]s`, then `cuenv install %[1]s`", spec)
 }
 
 // Write puts the receipt and the package list into the tree at dir.
 func Write(dir string, r Receipt, packages []Package) error {
 	r.Format = format
-	if err := files.WriteRecord(filepath.Join(dir, packagesFile), packageList{Format: format, Packages: packages}); err != nil {
+	if err := files.WriteRecord(filepath.Join(dir, PackagesFile), packageList{Format: format, Packages: packages}); err != nil {
 		return err
 	}
-	return files.WriteRecord(filepath.Join(dir, summaryFile), r)
+	return files.WriteRecord(filepath.Join(dir, SummaryFile), r)
 }
 
 // Lacks names what options ask for beyond this tree.

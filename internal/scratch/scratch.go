@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,15 +17,18 @@ import (
 // abandonedAfter is when another machine's file counts as left behind.
 const abandonedAfter = 7 * 24 * time.Hour
 
-// draftPrefix tells drafts from the user's files beside them.
-const draftPrefix = ".cuenv-draft-"
+// These tell cuenv's files from anyone else's: a setting may name a directory that holds those too.
+const (
+	draftPrefix = ".cuenv-draft-"
+	workPrefix  = "cuenv-work-"
+)
 
-// New makes a directory inside parent, which holds nothing else. The caller removes it.
+// New makes a directory inside parent. The caller removes it.
 func New(parent string) (string, error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return "", err
 	}
-	dir := freshName(parent, "")
+	dir := freshName(parent, workPrefix)
 	return dir, os.Mkdir(dir, 0o700)
 }
 
@@ -44,16 +48,25 @@ func machine() string {
 }
 
 // Abandoned lists the directories that killed processes left inside parent.
-func Abandoned(parent string) []string { return leftIn(parent, "") }
+func Abandoned(parent string) []string { return leftIn(parent, workPrefix) }
 
 func leftIn(dir, prefix string) (paths []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name, ours := strings.CutPrefix(entry.Name(), prefix); ours && abandoned(entry, name) {
+		if name, ours := cutOwn(entry.Name(), prefix); ours && abandoned(entry, name) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
 	return paths
+}
+
+// cutOwn also knows the working directories of the cuenv that gave them no prefix, by this machine's name.
+func cutOwn(name, prefix string) (rest string, ours bool) {
+	rest, ours = strings.CutPrefix(name, prefix)
+	if !ours && prefix == workPrefix {
+		ours, _ = regexp.MatchString(`^`+regexp.QuoteMeta(machine())+`_\d+_[0-9a-f]{6,8}$`, name)
+	}
+	return rest, ours
 }
 
 func abandoned(entry os.DirEntry, name string) bool {
@@ -69,5 +82,11 @@ func abandoned(entry os.DirEntry, name string) bool {
 // InUse reports whether a process that may be alive has a directory inside parent.
 func InUse(parent string) bool {
 	entries, _ := os.ReadDir(parent)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !abandoned(entry, entry.Name()) })
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		name, ours := cutOwn(entry.Name(), workPrefix)
+		return ours && !abandoned(entry, name)
+	})
 }
+
+// IsDraft reports whether a file's name is a draft's.
+func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }

@@ -153,3 +153,9 @@ func Listing(releases []versions.Version, spec versions.Spec) ([]versions.Versio
 	}
 	return releases, nil
 }
+
+// NotLocked reports a package that a tool is made of, and that its lock entry leaves out.
+func NotLocked(name, tool string) error {
+	return fault.WithHint(fmt.Errorf("%s needs %s, which %s does not list", tool, name, versions.LockFile),
+		"a merge may have lost its line; restore that, or run `cuenv lock --upgrade`")
+}

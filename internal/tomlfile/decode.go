@@ -1,6 +1,7 @@
 package tomlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // and returns the keys that have no place in it. A newer format is refused as such.
 func Decode[T any](path, text string, value *T, format *int, knownFormat int) (unknown []toml.Key, err error) {
 	text = Tidy(text)
-	if err := refuseConflict(path, text); err != nil {
+	if err := cmp.Or(refuseConflict(path, text), refuseNesting(path, text)); err != nil {
 		return nil, err
 	}
 	meta, err := toml.Decode(text, value)

@@ -3,6 +3,7 @@
 package tomlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -51,7 +52,7 @@ func (e Entry) List() ([]string, error) {
 // Parse calls visit for each entry in order, and puts path and line before any error.
 // A file may state its format; one past knownFormat is refused before anything is visited.
 func Parse(path, text string, knownFormat int, visit func(Entry) error) error {
-	if err := refuseConflict(path, text); err != nil {
+	if err := cmp.Or(refuseConflict(path, text), refuseNesting(path, text)); err != nil {
 		return err
 	}
 	lines := strings.Split(text, "\n")

@@ -23,8 +23,6 @@ type Activation struct {
 	Notices []error
 	// Compat says that the toolkit's own user-space driver is in effect.
 	Compat bool
-	// Watch is a path whose appearance would change the outcome, if any.
-	Watch string
 
 	machine       *Machine
 	systemRuntime func() []string
@@ -70,7 +68,12 @@ func (a *Activation) add(tool Tool) (versions.Installation, error) {
 		return i, err
 	}
 	lacking, err := Lacks(i, Content(a.Selection))
-	if err != nil {
+	if IsDamage(err) { // The tree may work all the same.
+		a.Notices = append(a.Notices, err)
+	} else if err != nil {
+		return i, err
+	}
+	if err := CheckPrograms(i); err != nil {
 		return i, err
 	}
 	if len(lacking) > 0 {
@@ -104,4 +107,26 @@ func (a *Activation) Summary() string {
 		names[i] = active.String()
 	}
 	return strings.Join(names, ", ")
+}
+
+// InUse lists what a selection uses, even if that is too damaged to activate. It writes nothing.
+func (m *Machine) InUse(s versions.Selection) (list []versions.Installation) {
+	for _, choice := range s.Choices {
+		if choice.Version == versions.System {
+			continue
+		}
+		i, found, _ := m.Chosen(s, choice.Tool) // Activating reports any error.
+		if found {
+			list = append(list, i)
+		}
+		if !found || i.Tool != CUDA || !WantsCompiler(s) || m.Host.IsWindows() || s.Choice(GCC).Origin != versions.FromSystem {
+			continue
+		}
+		if p := m.pairingFor(i); p.againstSystem() != "" {
+			if gcc, picked, _ := p.pick(s); picked {
+				list = append(list, gcc)
+			}
+		}
+	}
+	return list
 }

@@ -61,6 +61,7 @@ func cuda() Tool {
 		Command: func(i versions.Installation, name string) string {
 			return filepath.Join(toolkit.Home(i.Path).Bin(), name)
 		},
+		Vital:      []string{"bin/nvcc" + files.Exe, "bin/nvcc.real", "bin/ptxas" + files.Exe, "nvvm/bin/cicc" + files.Exe},
 		Components: toolkit.ComponentsOf,
 		Lacks:      func(i versions.Installation, names []string) []string { return toolkit.Home(i.Path).Lacks(names) },
 		Discover:   discoverToolkits,

@@ -50,6 +50,7 @@ func gcc() Tool {
 		Known:     []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
 		Commands:  []string{"gcc", "g++"},
 		Command:   gccCommand,
+		Vital:     []string{filepath.Join(compiler.Host.Bin(""), "g++"), filepath.Join(compiler.Host.Bin(""), "gcc"), "bin/*g++", "libexec/gcc/*/*/cc1plus"},
 		Discover:  discoverCompilers,
 		Adopt:     adoptCompiler,
 		Activate:  activateCompiler,

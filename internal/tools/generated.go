@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"os"
@@ -50,18 +51,28 @@ func (m *Machine) GeneratedFile(name, text string) (string, error) {
 }
 
 func generate(dir string, contents []generatedFile) error {
-	if files.Exists(dir) {
-		return nil
+	if files.Exists(dir) { // A purge may have taken some of its files.
+		return writeMissing(dir, contents)
 	}
 	draft := scratch.Draft(dir)
 	defer scratch.Remove(draft)
-	for _, f := range contents {
-		if err := files.Replace(filepath.Join(draft, f.name), []byte(f.text), 0o777); err != nil {
-			return err
-		}
+	if err := cmp.Or(os.MkdirAll(draft, 0o777), writeMissing(draft, contents)); err != nil {
+		return err
 	}
 	if err := os.Rename(draft, dir); err != nil && !files.Exists(dir) {
 		return err
+	}
+	return nil
+}
+
+func writeMissing(dir string, contents []generatedFile) error {
+	for _, f := range contents {
+		path := filepath.Join(dir, f.name)
+		if size, there := files.SizeOf(path); !there || size != int64(len(f.text)) {
+			if err := files.Replace(path, []byte(f.text), 0o777); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -33,6 +33,9 @@ func (a *Activation) addHostCompiler(cuda versions.Installation) error {
 		a.notice(fmt.Errorf("%s needs another gcc: %s", cuda, reason), "run `cuenv install`")
 		return nil
 	}
+	if err := CheckPrograms(gcc); err != nil {
+		return err
+	}
 	bin, err := a.machine.compilerBin(gcc, cuda)
 	if err != nil {
 		return err

@@ -52,7 +52,6 @@ func (a *Activation) addLibraries(i versions.Installation, dir string) bool {
 	case versions.LibraryPathAlways:
 	default:
 		python := host.ActivePython(a.machine.Env.Get)
-		a.Watch = python.WheelDir()
 		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
 			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
 				i, python.Prefix, filepath.Base(shadowed[0])))

@@ -34,6 +34,7 @@ func (m *Machine) Stored(spec versions.Spec) ([]versions.Installation, error) {
 			list = append(list, i)
 		}
 	}
+	slices.SortStableFunc(list, newestFirst)
 	stored, err := m.Store.List(spec.Tool, spec.Version)
 	for _, store := range m.Shared {
 		if store == m.Store {

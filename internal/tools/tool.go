@@ -36,6 +36,9 @@ type Tool struct {
 	Commands []string
 	// Command returns where an installation keeps one of its Commands.
 	Command func(i versions.Installation, name string) string
+	// Vital lists the files that nothing works without, as paths or patterns inside a tree.
+	// Every tree that has programs at all has the first; the others count where a tree came with them.
+	Vital []string
 	// Components lists what a profile holds. It is nil for a tool that comes in one piece.
 	Components func(versions.Profile) []string
 	// Lacks names the components missing from an installation that has no receipt.

@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -12,6 +13,7 @@ import (
 type Bar struct {
 	bar   *progressbar.ProgressBar
 	total int64
+	moved *atomic.Bool
 }
 
 // Bar starts a bar, which shows only on a terminal. A total below one is unknown.
@@ -22,7 +24,7 @@ func (u *UI) Bar(label string, total int64) Bar {
 	if total < 1 {
 		total = -1
 	}
-	return Bar{total: total, bar: progressbar.NewOptions64(total,
+	return Bar{total: total, moved: &u.progressing, bar: progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(u.out), progressbar.OptionSetDescription(label),
 		progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
@@ -36,6 +38,9 @@ func (b Bar) Visible() bool { return b.bar != nil }
 func (b Bar) Set(done int64) {
 	if b.bar == nil {
 		return
+	}
+	if done > b.bar.State().CurrentNum {
+		b.moved.Store(true)
 	}
 	if b.total > 0 {
 		done = min(done, b.total-1)

@@ -9,6 +9,9 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/term"
 
@@ -22,6 +25,10 @@ type UI struct {
 	terminal    bool
 	interactive bool
 	colour      bool
+	// writing keeps whole the lines of downloads that run side by side.
+	writing sync.Mutex
+	// progressing says that a bar has moved since the last reminder was due.
+	progressing atomic.Bool
 }
 
 // New returns a UI that writes to stderr and reads answers from stdin.
@@ -42,6 +49,8 @@ func IsTerminal(stream any) bool {
 
 // Say writes one line.
 func (u *UI) Say(format string, args ...any) {
+	u.writing.Lock()
+	defer u.writing.Unlock()
 	fmt.Fprintln(u.out, printable(fmt.Sprintf(format, args...)))
 }
 
@@ -64,6 +73,8 @@ func (u *UI) report(colour string, err error) {
 		}
 		return
 	}
+	u.writing.Lock()
+	defer u.writing.Unlock()
 	fmt.Fprintln(u.out, u.paint(colour, "cuenv:"), printable(err.Error()))
 	if hint := fault.Hint(err); hint != "" {
 		fmt.Fprintln(u.out, u.paint(cyan, "hint:"), printable(hint))
@@ -77,8 +88,8 @@ func (u *UI) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-// printable keeps a directory's name from sending commands to the terminal.
-func printable(text string) string { return strings.ReplaceAll(text, "\x1b", `\e`) }
+// printable keeps a directory's name from sending commands to the terminal, and a mirror's password out of logs.
+func printable(text string) string { return strings.ReplaceAll(HideSecrets(text), "\x1b", `\e`) }
 
 // Ask puts a yes-or-no question. Where nobody can answer, it returns unattended.
 func (u *UI) Ask(ctx context.Context, question string, unattended bool) bool {
@@ -97,4 +108,26 @@ func (u *UI) Ask(ctx context.Context, question string, unattended bool) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// reminderAfter is how long a silence may last. Each further one is twice as long.
+const reminderAfter = 15 * time.Second
+
+// Remind says what is being waited for, now and then, until stop is called.
+func (u *UI) Remind(format string, args ...any) (stop func()) {
+	done := make(chan struct{})
+	var reminding sync.WaitGroup
+	reminding.Go(func() {
+		for pause := reminderAfter; ; pause *= 2 {
+			select {
+			case <-done:
+				return
+			case <-time.After(pause):
+				if !u.progressing.Swap(false) {
+					u.Say("%s ...", fmt.Sprintf(format, args...))
+				}
+			}
+		}
+	})
+	return func() { close(done); reminding.Wait() }
 }

@@ -5,7 +5,9 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/compiler"
 	"cuenv/internal/config"
 	"cuenv/internal/files"
@@ -33,6 +35,7 @@ func Open(env shellinit.Environ) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	cache.Dir(c.Cache).ForgetOldAnswers()
 	machine := &tools.Machine{
 		Store:  versions.Store{Root: c.Root},
 		Host:   host.At(c.HostRoot),
@@ -79,8 +82,8 @@ func (w *Workspace) NoteProject(selection versions.Selection) {
 // Enter returns the environment for running programs under a selection. Choices
 // from arguments stay in it as overrides, so that shims and hooks further down agree.
 func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *tools.Activation, error) {
-	w.NoteProject(selection)
 	activation := w.Activate(selection)
+	w.NoteUses(activation)
 	if err := activation.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -93,9 +96,19 @@ func (w *Workspace) Enter(selection versions.Selection) (shellinit.Environ, *too
 	return env, activation, nil
 }
 
-// Remember keeps an answer for replay. It came of applying change, which made updates.
-func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change shellinit.Change, updates []shellinit.Update) {
-	involved := change.Names()
+// Inputs lists the variables that selection and activation read. PATH decides which gcc is the system's.
+func Inputs() []string {
+	inputs := slices.Concat([]string{"PATH", "NVCC_CCBIN", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}, config.PlaceVariables(), host.PythonVariables())
+	for _, name := range tools.Names() {
+		inputs = append(inputs, versions.Spec{Tool: name}.Variable())
+	}
+	return inputs
+}
+
+// Remember keeps an answer for replay. It came of applying change, which made updates, and may have used other variables also.
+func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change shellinit.Change, updates []shellinit.Update, also ...string) {
+	involved := slices.Concat(Inputs(), config.ShapingVariables(), change.Names(), shellinit.Applied(w.Inherited).Names(), also)
+	involved = append(involved, shellinit.JournalVariable)
 	for _, u := range updates {
 		involved = append(involved, u.Name)
 		if u.Value == nil {
@@ -105,4 +118,31 @@ func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change she
 		}
 	}
 	r.Keep(w.Config.Cache, answer, involved)
+}
+
+// CheckWrites refuses files of the project at dir that a link would lead out of it.
+func (w *Workspace) CheckWrites(dir string, names ...string) error {
+	for _, name := range names {
+		if err := files.StaysInProject(filepath.Join(dir, name), dir, w.Config.Home); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckOutput is CheckWrites for a path that the user named. Only one that seems to lie below the working directory is judged.
+func (w *Workspace) CheckOutput(path string) error {
+	if !filepath.IsLocal(path) || !w.inRepository() {
+		return nil
+	}
+	return w.CheckWrites(w.Dir, path)
+}
+
+func (w *Workspace) inRepository() bool {
+	for dir := w.Dir; dir != filepath.Dir(dir) && !files.Same(dir, w.Config.Home); dir = filepath.Dir(dir) {
+		if files.Exists(filepath.Join(dir, ".git")) {
+			return true
+		}
+	}
+	return false
 }

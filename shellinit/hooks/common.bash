@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 _cuenv_program=@PROGRAM@
-_cuenv_key='' _cuenv_told='' _cuenv_generation='' _cuenv_watch=''
+_cuenv_key='' _cuenv_told='' _cuenv_generation='' _cuenv_near=''
+
+# cuenv replaces this with tests of all else that its answer rests on.
+function _cuenv_holds { :; }
 
 case ":${PATH-}:" in
 *:@SHIM_DIR@:*) ;;
@@ -10,7 +13,7 @@ esac
 # A function, because `use --shell` has to change this very shell.
 function cuenv {
   local _cuenv_script _cuenv_status=0
-  if [[ ${1-} == use && " $* " == *" --shell "* ]]; then
+  if [[ " $* " == *" use "* && " $* " == *" --shell "* && " $* " != *" -- "* ]]; then
     _cuenv_script=$(_CUENV_SHELL=${_cuenv_shell-} @PROGRAM@ "$@") || _cuenv_status=$?
     eval "$_cuenv_script"
   else
@@ -25,17 +28,17 @@ function cuenv {
 _cuenv_switch() {
   local _cuenv_mode=$1 _cuenv_script _cuenv_status=0
   [[ $- == *i* && $2 == 0 ]] || _cuenv_mode=quiet
-  _cuenv_script=$(exec "$_cuenv_program" hook "${_cuenv_shell-}" "$_cuenv_mode" "$_cuenv_told") || _cuenv_status=$?
+  _cuenv_script=$(exec "$_cuenv_program" hook "${_cuenv_shell-}" "$_cuenv_mode" "$_cuenv_told" watches) || _cuenv_status=$?
+  if [[ $_cuenv_status -lt 128 ]]; then function _cuenv_holds { :; }; fi
   if [[ $_cuenv_status == 0 ]]; then eval "$_cuenv_script"; fi
   if [[ $_cuenv_status -lt 128 ]]; then _cuenv_key="${_cuenv_files-}${_cuenv_seen-}|@INPUTS@"; fi
 }
-
 
 # A loop costs a shell several times what the tests in it do. So the climb from the working directory is made
 # once, and written out as a function that reads the project files, or fails if they no longer lie just so.
 # Each depth keeps its last such function. Climbing by ".." follows the real directories, whatever links $PWD holds.
 _cuenv_survey() {
-  local dir=. name absent='' present='' reads='' found _cuenv_text=''
+  local dir=. name absent='' present='' reads='' near='' found _cuenv_text=''
   while :; do
     found=''
     for name in @PROJECT_FILE@ @VERSION_FILE@ @LOCK_FILE@; do
@@ -46,7 +49,7 @@ _cuenv_survey() {
       elif [[ ! -r $dir/$name ]]; then
         absent+=" || -r $dir/$name"
       else
-        found=1 present+=" && -f $dir/$name && -r $dir/$name"
+        found=1 near=${near:-$dir} present+=" && -f $dir/$name && -r $dir/$name"
         _cuenv_reading "$dir/$name"
         reads+="$_cuenv_text; _cuenv_files+=\"$name=\$_cuenv_text|\"; "
       fi
@@ -59,6 +62,6 @@ _cuenv_survey() {
     dir+=/..
   done
   _cuenv_readers[$1]=_cuenv_read_$1
-  eval "_cuenv_read_$1() { _cuenv_files=; [[ ! ( -z 1$absent )$present ]] && { $reads:; }; }"
+  eval "_cuenv_read_$1() { _cuenv_files= _cuenv_near=$near; [[ ! ( -z 1$absent )$present ]] && { $reads:; }; }"
   "_cuenv_read_$1" || :
 }

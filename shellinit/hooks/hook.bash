@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # common.bash, which goes before this, sets them.
+# shellcheck shell=bash disable=SC2154,SC2015 # common.bash, which goes before this, sets the variables.
 _cuenv_shell=bash
 
 _cuenv_readers=()
@@ -9,8 +9,7 @@ _cuenv_hook() {
   _cuenv_text=${PWD//[!\/]/} _cuenv_seen=''
   "${_cuenv_readers[${#_cuenv_text}]-false}" || _cuenv_survey "${#_cuenv_text}"
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
-  [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
-  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch "$1" "$BASH_SUBSHELL"
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] && _cuenv_holds || _cuenv_switch "$1" "$BASH_SUBSHELL"
 }
 
 # Gives the statement that reads a file. Of a lock, that is the versions, which stand before its first package.

@@ -6,14 +6,16 @@ end
 set -g _cuenv_key ''
 set -g _cuenv_told ''
 set -g _cuenv_generation ''
-set -g _cuenv_watch ''
 set -g _cuenv_pwd ''
+# Before fish 3.6, test cannot compare files.
+set -g _cuenv_abilities
+test / -ef / 2>/dev/null; and set -g _cuenv_abilities watches
 
 contains -- @SHIM_DIR@ $PATH; or set -gx PATH @SHIM_DIR@ $PATH
 
 # A function, because `use --shell` has to change this very shell.
 function cuenv
-    if test "$argv[1]" = use; and contains -- --shell $argv
+    if contains -- use $argv; and contains -- --shell $argv; and not contains -- -- $argv
         _CUENV_SHELL=fish @PROGRAM@ $argv | source
     else
         _CUENV_HOOKED=1 @PROGRAM@ $argv
@@ -55,12 +57,12 @@ function _cuenv_hook --on-event fish_prompt --on-variable PWD
 
     set -l mode quiet
     test "$argv[1]" != quiet; and status is-interactive; and set mode announce
-    @PROGRAM@ hook fish $mode $_cuenv_told | source
+    set -g _cuenv_holds
+    @PROGRAM@ hook fish $mode $_cuenv_told $_cuenv_abilities | source
     # A failure is not retried until the key changes, but Ctrl-C is.
     test $pipestatus[1] -lt 128; and set -g _cuenv_key "$files|@INPUTS@"
     # Each statement costs in fish, so the watched paths join the one test above.
-    set -g _cuenv_unchanged -a ! -e $_cuenv_generation -a ! -e $_cuenv_watch
-    string match -q '*w' "$_cuenv_seen"; and set -e _cuenv_unchanged[6]
+    set -g _cuenv_unchanged -a ! -e $_cuenv_generation $_cuenv_holds
     string match -q 'g*' "$_cuenv_seen"; and set -e _cuenv_unchanged[2]
     return 0
 end

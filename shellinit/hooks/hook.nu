@@ -1,4 +1,4 @@
-$env._cuenv = {key: null, _cuenv_told: '', _cuenv_generation: '', _cuenv_watch: '', _cuenv_seen: ''}
+$env._cuenv = {key: null, _cuenv_told: '', _cuenv_generation: '', _cuenv_watched: '', _cuenv_seen: ''}
 if @SHIM_DIR@ not-in $env.PATH { $env.PATH = $env.PATH | prepend @SHIM_DIR@ }
 
 # Carries out the statements that cuenv printed.
@@ -16,6 +16,11 @@ def --env _cuenv_apply [script: string] {
   }
 }
 
+# Describes all else that cuenv's answer rests on.
+def _cuenv_stamps [] {
+  $env._cuenv._cuenv_watched | lines | each {|path| if ($path | path exists) { try { ls -aD $path | select size modified } catch { true } } else { false } }
+}
+
 # Builtins only: with an unchanged key, no process starts.
 def --env _cuenv_hook [mode: string] {
   if not (try { $env.PWD | path exists } catch { false }) { return } # Nushell runs nothing from a removed directory.
@@ -23,17 +28,17 @@ def --env _cuenv_hook [mode: string] {
   let files = 1..($parts | length) | each {|depth|
     [@PROJECT_FILE@ @VERSION_FILE@ @LOCK_FILE@] | each {|name|
       let file = $parts | first $depth | append $name | path join
-      if ($file | path exists) and ($file | path expand | path type) == file { [$name (try { open -r $file | into binary | first 65537 })] }
+      if ($file | path exists) and ($file | path expand | path type) == file { [$file (try { open -r $file | into binary | first 65537 })] }
     }
   } | flatten
-  let seen = [[$env._cuenv._cuenv_generation g] [$env._cuenv._cuenv_watch w]] | where {|it| $it.0 != '' and ($it.0 | path exists) } | each { last } | str join
-  if $env._cuenv.key == [$files $seen @INPUTS@] { return }
+  let seen = if $env._cuenv._cuenv_generation != '' and ($env._cuenv._cuenv_generation | path exists) { 'g' } else { '' }
+  if $env._cuenv.key == [$files $seen (_cuenv_stamps) @INPUTS@] { return }
   let status = $env.LAST_EXIT_CODE?
   let mode = if $nu.is-interactive { $mode } else { 'quiet' }
-  let answer = try { ^@PROGRAM@ hook nu $mode $env._cuenv._cuenv_told | complete } catch { {stdout: '', stderr: ''} }
+  let answer = try { ^@PROGRAM@ hook nu $mode $env._cuenv._cuenv_told watches | complete } catch { {stdout: '', stderr: ''} }
   print -e -n $answer.stderr
   _cuenv_apply $answer.stdout
-  $env._cuenv.key = [$files $env._cuenv._cuenv_seen @INPUTS@]
+  $env._cuenv.key = [$files $env._cuenv._cuenv_seen (_cuenv_stamps) @INPUTS@]
   $env.LAST_EXIT_CODE = $status | default 0
 }
 
@@ -46,6 +51,9 @@ def --env --wrapped "cuenv use" [...words: string] {
   }
   _cuenv_hook quiet
 }
+
+alias "cuenv -y use" = cuenv use -y
+alias "cuenv --yes use" = cuenv use --yes
 
 def --env --wrapped "cuenv install" [...words: string] {
   ^@PROGRAM@ install ...$words

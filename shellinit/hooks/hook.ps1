@@ -1,5 +1,6 @@
 $global:_cuenv_program = @PROGRAM@
-$global:_cuenv_key = $global:_cuenv_told = $global:_cuenv_generation = $global:_cuenv_watch = $global:_cuenv_seen = ''
+$global:_cuenv_key = $global:_cuenv_told = $global:_cuenv_generation = $global:_cuenv_seen = ''
+$global:_cuenv_watched = @()
 $env:_CUENV_HOOKED = '1'
 if ("$env:PATH".Split([IO.Path]::PathSeparator) -notcontains @SHIM_DIR@) { $env:PATH = @SHIM_DIR@ + [IO.Path]::PathSeparator + $env:PATH }
 
@@ -16,29 +17,33 @@ function global:_cuenv_files {
     foreach ($name in '@PROJECT_FILE@', '@VERSION_FILE@', '@LOCK_FILE@') {
       $file = [IO.FileInfo][IO.Path]::Combine($dir, $name)
       # A pipe has no length, and opening one would hang.
-      if ($file.Exists -and $file.Length -and $file.Length -le 1MB) { try { $name; [IO.File]::ReadAllText($file.FullName) } catch {} }
+      if ($file.Exists -and $file.Length -and $file.Length -le 1MB) { try { $file.FullName; [IO.File]::ReadAllText($file.FullName) } catch {} }
     }
   }
+}
+
+# Describes all else that cuenv's answer rests on. What is absent has the year 1601.
+function global:_cuenv_stamps {
+  foreach ($path in $global:_cuenv_watched) { try { [IO.File]::GetLastWriteTimeUtc($path).Ticks } catch {} }
 }
 
 # With an unchanged key, no process starts.
 function global:_cuenv_hook($mode) {
   $files, $seen = ((_cuenv_files) -join '|'), ''
   if ([IO.Directory]::Exists($global:_cuenv_generation)) { $seen = 'g' }
-  if ([IO.Directory]::Exists($global:_cuenv_watch)) { $seen += 'w' }
-  if ($global:_cuenv_key -ceq "$files$seen|@INPUTS@") { return }
+  if ($global:_cuenv_key -ceq "$files$seen|$(_cuenv_stamps)|@INPUTS@") { return }
   if (-not (Get-Module PSReadLine)) { $mode = 'quiet' }
   if (-not [IO.Directory]::Exists($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)) { return }
   $status = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
   $ErrorActionPreference, $PSNativeCommandUseErrorActionPreference = 'Continue', $false
   try {
     # A prompt function hides what programs say, so it is passed on by hand.
-    $script = & $global:_cuenv_program hook pwsh $mode ".$global:_cuenv_told" 2>&1 | ForEach-Object {
+    $script = & $global:_cuenv_program hook pwsh $mode ".$global:_cuenv_told" watches 2>&1 | ForEach-Object {
       if ($_ -is [string]) { $_ } else { [Console]::Error.WriteLine($_.Exception.Message) }
     }
     if ($script) { Invoke-Expression ($script -join "`n") }
   } catch { [Console]::Error.WriteLine("cuenv: $_") }
-  $global:_cuenv_key = "$files$global:_cuenv_seen|@INPUTS@"
+  $global:_cuenv_key = "$files$global:_cuenv_seen|$(_cuenv_stamps)|@INPUTS@"
   $global:LASTEXITCODE = $status
 }
 
@@ -72,7 +77,7 @@ if (-not (Test-Path variable:global:_cuenv_prompt)) {
   # Every other command reaches the program itself: a function would lose its -- and its input.
   $_cuenv_events.PreCommandLookupAction = [Delegate]::Combine($_cuenv_events.PreCommandLookupAction, [EventHandler[Management.Automation.CommandLookupEventArgs]] {
     $succeeded = $?
-    if ($args[1].CommandName -eq 'cuenv' -and (Get-PSCallStack)[1].Position.Text -match '^cuenv\s+(use|install|uninstall|link|lock)\b[^|]*$') {
+    if ($args[1].CommandName -eq 'cuenv' -and (Get-PSCallStack)[1].Position.Text -match '^cuenv\s+((-y|--yes)\s+)*(use|install|uninstall|link|lock)\b[^|]*$') {
       $args[1].Command = $ExecutionContext.InvokeCommand.GetCommand('_cuenv_change', 'Function')
       $args[1].StopSearch = $true
     }

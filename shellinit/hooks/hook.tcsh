@@ -2,7 +2,7 @@
 if ("$1" == run) then
   shift
   set _cuenv_words = " $argv:q "
-  if ("$_cuenv_words" =~ " use"*" --shell "*) then
+  if ("$_cuenv_words" =~ *" use "* && "$_cuenv_words" =~ *" --shell "* && "$_cuenv_words" !~ *" -- "*) then
     set _cuenv_script = "`_cuenv_use`"
     set _cuenv_status = $status
     eval "$_cuenv_script"
@@ -21,7 +21,7 @@ if ("$1" == run) then
   exit $_cuenv_status
 else if ("$1" == init) then
   set _cuenv_program = @PROGRAM@ _cuenv_dir = @SHIM_DIR@
-  set _cuenv_key = '' _cuenv_told = '' _cuenv_generation = '' _cuenv_watch = '' _cuenv_seen = ''
+  set _cuenv_key = '' _cuenv_told = '' _cuenv_generation = '' _cuenv_seen = '' _cuenv_watched = ()
   foreach _cuenv_entry ($path:q)
     if ("$_cuenv_entry" == "$_cuenv_dir") set _cuenv_dir = ''
   end
@@ -29,13 +29,15 @@ else if ("$1" == init) then
   # Between backquotes a variable's text would be read as commands; through an alias it is not.
   alias _cuenv_run '$_cuenv_program:q'
   alias _cuenv_use 'env _CUENV_SHELL=tcsh $_cuenv_program:q $argv:q'
+  # A purge may take this very file.
+  alias _cuenv_revive 'eval "`_cuenv_run init tcsh`"'
   alias cuenv 'source $_cuenv_file:q run'
   # The user's own aliases go first, and so see the last command's status.
   foreach _cuenv_alias (precmd cwdcmd)
     set _cuenv_script = "`alias $_cuenv_alias`"
     if ("$_cuenv_script" !~ *_cuenv_file*) then
       if ("$_cuenv_script" != '') set _cuenv_script = "$_cuenv_script;"
-      alias $_cuenv_alias "$_cuenv_script"'if (-r $_cuenv_file:q) source $_cuenv_file:q announce'
+      alias $_cuenv_alias "$_cuenv_script"'if (! -r $_cuenv_file:q && -x $_cuenv_program:q) eval _cuenv_revive; if (-r $_cuenv_file:q) source $_cuenv_file:q announce'
     endif
   end
 endif
@@ -57,18 +59,22 @@ end
 if ("$_cuenv_generation" != '') then
   if (-e "$_cuenv_generation") set _cuenv_now = g
 endif
-if ("$_cuenv_watch" != '') then
-  if (-e "$_cuenv_watch") set _cuenv_now = ${_cuenv_now}w
-endif
 set _cuenv_ran = 0
 
 inputs:
 @INPUTS@
+if ($#_cuenv_watched) then
+  foreach _cuenv_entry ($_cuenv_watched:q)
+    @ _cuenv_changed = -C "$_cuenv_entry"
+    @ _cuenv_inode = -I "$_cuenv_entry"
+    set _cuenv_inputs = ($_cuenv_inputs:q $_cuenv_inode.$_cuenv_changed)
+  end
+endif
 if ($_cuenv_ran) then
   set _cuenv_key = "$_cuenv_files$_cuenv_seen|$_cuenv_inputs"
 else if ("$_cuenv_key" != "$_cuenv_files$_cuenv_now|$_cuenv_inputs") then
   set _cuenv_mode = quiet _cuenv_inputs = () _cuenv_ran = 1
   if ("$1" == announce && $?prompt) set _cuenv_mode = announce
-  eval "`_cuenv_run hook tcsh $_cuenv_mode .$_cuenv_told stamps`"
+  eval "`_cuenv_run hook tcsh $_cuenv_mode .$_cuenv_told stamps watches`"
   goto inputs
 endif

@@ -13,11 +13,10 @@ _cuenv_reading() {
 # Builtins only: with an unchanged key, no process starts.
 _cuenv_hook() {
   emulate -L zsh
-  local _cuenv_depth=${#${:-/${PWD//[^\/]}}} _cuenv_text _cuenv_files _cuenv_seen
+  local _cuenv_depth=${#${:-/${PWD//[^\/]}}} _cuenv_text _cuenv_files _cuenv_seen _cuenv_near
   ${_cuenv_readers[_cuenv_depth]:-false} || _cuenv_survey $_cuenv_depth
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
-  [[ -e $_cuenv_watch ]] && _cuenv_seen+=w
-  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] && _cuenv_holds || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
 }
 
 # First in line, so that prompt themes see the new CUENV_PROMPT.

@@ -1,25 +1,9 @@
 package record
 
-import (
-	"time"
+import "cuenv/internal/memo"
 
-	"cuenv/internal/memo"
-)
+// Windows keeps no answers, because starting a process there costs far more than working one out.
+func (*Recording) stamp(string) (mayExist bool) { return true }
 
-// Recording keeps nothing on Windows, where starting a process costs far more than working out its answer.
-type Recording struct{}
-
-// Start returns a Recording.
-func Start(_, _ []string) *Recording { return nil }
-
-// Note does nothing.
-func Note(string) {}
-
-// Doubt does nothing.
-func Doubt() {}
-
-// ChangedWithin reports false.
-func (*Recording) ChangedWithin(time.Duration) bool { return false }
-
-// Keep does nothing.
-func (*Recording) Keep(string, memo.Answer, []string) {}
+// Keep ends the recording.
+func (*Recording) Keep(string, memo.Answer, []string) { current = nil }

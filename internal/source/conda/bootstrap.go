@@ -4,12 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
+	"os"
+	"os/exec"
+	"regexp"
+	"time"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
 	"cuenv/internal/host"
+	"cuenv/versions"
 )
 
 // The release that cuenv fetches, with its checksums by platform.
@@ -20,20 +25,51 @@ var micromambaSHA256 = map[string]string{
 	"linux-aarch64": "9f93b974adcb4d166996af969b6cd371287d1a3e52733704727884d9b74cb7a7",
 }
 
-// program returns the user's micromamba, or else cuenv's own, fetching it if need be.
-func (m micromamba) program(ctx context.Context) (string, error) {
-	if found := files.FirstProgram(m.env.List("PATH"), "micromamba"); found != "" {
-		return found, nil
+// oldestMicromamba is the first whose search takes more than one name.
+const oldestMicromamba versions.Version = "2"
+
+// program returns the user's micromamba if it is new enough, or else cuenv's own. It looks once.
+func (m micromamba) program(ctx context.Context) (_ string, err error) {
+	if *m.found != "" {
+		return *m.found, nil
 	}
-	own := filepath.Join(m.config.Cache, "micromamba", micromambaRelease, "micromamba")
-	if files.IsProgram(own) {
-		return own, nil
+	program := files.FirstProgram(m.env.List("PATH"), "micromamba")
+	if version := m.versionOf(ctx, program); version != "" && version.Compare(oldestMicromamba) < 0 {
+		m.ui.Say("micromamba %s at %s is too old; using cuenv's own", version, program)
+		program = ""
 	}
+	if program == "" {
+		if program, err = m.ownProgram(ctx); err != nil {
+			return "", err
+		}
+	}
+	*m.found = program
+	return program, nil
+}
+
+// versionOf returns "" for a program that does not say.
+func (m micromamba) versionOf(ctx context.Context, program string) versions.Version {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--version")
+	cmd.Env, cmd.WaitDelay = m.env.Pairs(), time.Second
+	answer, _ := cmd.Output()
+	version, _ := versions.ParseVersion(regexp.MustCompile(`\d+(\.\d+)+`).FindString(string(answer)))
+	return version
+}
+
+// ownProgram fetches cuenv's own copy, unless that is in the cache and whole.
+func (m micromamba) ownProgram(ctx context.Context) (string, error) {
+	own := cache.Dir(m.config.Cache).Micromamba(micromambaRelease)
 	m.subdir = subdirs[host.At("").Platform()] // The program is for this machine, whichever the packages are for.
 	sum, known := micromambaSHA256[m.subdir]
 	if !known {
-		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba on PATH")
+		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba 2 or later on PATH")
 	}
+	if have, err := files.SHA256(own); err == nil && have == sum && files.IsProgram(own) {
+		return own, nil
+	}
+	_ = os.Remove(own) // A damaged one would pass on its mode.
 	m.ui.Say("fetching micromamba %s (BSD-3-Clause) ...", micromambaRelease)
 	url := m.config.MicromambaMirror + "/" + micromambaRelease + "/micromamba-" + m.subdir
 	var program []byte // Held back until it is verified.

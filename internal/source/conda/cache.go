@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/files"
@@ -18,17 +19,16 @@ const pollInterval = 150 * time.Millisecond
 
 // showProgress feeds bar until stop is called. micromamba reports nothing in
 // JSON mode, so this watches the packages grow in its cache.
-func (m micromamba) showProgress(ctx context.Context, packages []record, bar ui.Bar) (stop func()) {
+func showProgress(ctx context.Context, caches []string, packages []record, bar ui.Bar) (stop func()) {
 	if !bar.Visible() {
 		return func() {}
 	}
-	info, _ := m.runOnce(ctx, "info") // Without it the bar only stands still.
 	ctx, cancel := context.WithCancel(ctx)
 	var polling sync.WaitGroup
 	polling.Go(func() {
 		for ctx.Err() == nil {
 			var done int64
-			dirs := packageDirs(info.PackageCaches)
+			dirs := packageDirs(caches)
 			for _, p := range packages {
 				done += cachedBytes(dirs, p)
 			}
@@ -40,12 +40,8 @@ func (m micromamba) showProgress(ctx context.Context, packages []record, bar ui.
 }
 
 // requireCached keeps an offline install offline: micromamba's own flag covers only the index.
-func (m micromamba) requireCached(ctx context.Context, packages []record) error {
-	info, err := m.runOnce(ctx, "info")
-	if err != nil {
-		return err
-	}
-	dirs := packageDirs(info.PackageCaches)
+func requireCached(caches []string, packages []record) error {
+	dirs := packageDirs(caches)
 	for _, p := range packages {
 		if cachedBytes(dirs, p) != p.Size {
 			return fault.WithHint(fmt.Errorf("%s is not in the cache", p.Filename), download.OfflineHint)
@@ -68,4 +64,10 @@ func cachedBytes(dirs []string, p record) (size int64) {
 		}
 	}
 	return size
+}
+
+// isOthersCache reports whether a package cache is one that micromamba could link from, and that cuenv did not make.
+func (m micromamba) isOthersCache(dir string) bool {
+	own := cache.Dir(m.config.Cache)
+	return files.Exists(dir) && (!files.Within(files.Real(own.Conda()), files.Real(dir)) || !own.OwnsConda())
 }

@@ -67,7 +67,7 @@ type Source struct {
 // New returns the source. Nothing runs until it is asked something.
 func New(c config.Config, h host.Host, env shellinit.Environ, client *download.Client) *Source {
 	return &Source{
-		mamba:      micromamba{config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.At("").Platform()},
+		mamba:      micromamba{found: new(string), config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.At("").Platform()},
 		host:       h,
 		catalogues: map[string]catalogue{},
 	}
@@ -134,7 +134,7 @@ func (s *Source) solve(ctx context.Context, request source.Request, specs []stri
 	}
 	solved, err := s.mamba.solve(ctx, slices.Concat(specs, pins))
 	if err == nil && len(pins) > 0 {
-		solved, err = onlyLocked(solved, specs, request)
+		solved, err = onlyLocked(solved, specs, request, r.keeps)
 	}
 	return slices.DeleteFunc(solved, func(p record) bool { return request.Has(p.Name) || r.keeps != nil && !r.keeps(p.Name) }), err
 }

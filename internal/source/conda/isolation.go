@@ -1,12 +1,12 @@
 package conda
 
 import (
-	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/files"
 	"cuenv/internal/scratch"
 	"cuenv/shellinit"
@@ -16,7 +16,7 @@ import (
 // ~/.conda/environments.txt, so it gets a stand-in home: links to all that is
 // in the real one but that file. Settings and credentials apply, and no trace stays.
 func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err error) {
-	home, err := scratch.New(filepath.Join(m.config.Cache, "scratch"))
+	home, err := scratch.New(cache.Dir(m.config.Cache).Scratch())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -34,7 +34,9 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 	}
 	env = maps.Clone(m.env)
 	env["HOME"] = home
-	env["MAMBA_ROOT_PREFIX"] = cmp.Or(env["MAMBA_ROOT_PREFIX"], filepath.Join(m.config.Cache, "conda"))
+	if env["MAMBA_ROOT_PREFIX"] == "" {
+		env["MAMBA_ROOT_PREFIX"] = cache.Dir(m.config.Cache).ClaimConda()
+	}
 	// Those of NVIDIA's old packages only print the licence. This is a variable because older releases lack the flag.
 	env["MAMBA_SKIP_RUN_LINK_SCRIPTS"] = "true"
 	return env, cleanUp, nil

@@ -18,12 +18,16 @@ func lockedPackages(r source.Request) []receipt.Package {
 
 func exactSpec(name, version, build string) string { return name + "==" + version + "=" + build }
 
+func nameIn(spec string) string {
+	return strings.FieldsFunc(spec, func(r rune) bool { return strings.ContainsRune(" =<>![", r) })[0]
+}
+
 // onlyLocked keeps the solved packages that a lock names. Each has to be something
 // that specs depend on, so that a stranger's lock cannot add a package of its own choosing.
-func onlyLocked(solved []record, specs []string, r source.Request) ([]record, error) {
+func onlyLocked(solved []record, specs []string, r source.Request, keeps func(string) bool) ([]record, error) {
 	needed := map[string]bool{}
 	for queue := slices.Clone(specs); len(queue) > 0; queue = queue[1:] {
-		name := strings.FieldsFunc(queue[0], func(r rune) bool { return strings.ContainsRune(" =<>![", r) })[0]
+		name := nameIn(queue[0])
 		if at := slices.IndexFunc(solved, func(p record) bool { return p.Name == name }); at >= 0 && !needed[name] {
 			needed[name], queue = true, append(queue, solved[at].Depends...)
 		}
@@ -33,6 +37,12 @@ func onlyLocked(solved []record, specs []string, r source.Request) ([]record, er
 		if !needed[p.Name] && !r.Has(p.Name) {
 			return nil, fault.WithHint(fmt.Errorf("%s names %s, which is no part of %s", versions.LockFile, p.Name, r.Tool),
 				"check the lock's history; `cuenv lock --upgrade` writes it afresh")
+		}
+	}
+	for _, spec := range specs {
+		name := nameIn(spec)
+		if !r.Has(name) && (keeps == nil || keeps(name)) && !slices.ContainsFunc(locked, func(l receipt.Package) bool { return l.Name == name }) {
+			return nil, source.NotLocked(name, r.Tool)
 		}
 	}
 	return slices.DeleteFunc(solved, func(p record) bool {

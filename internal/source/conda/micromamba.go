@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"cuenv/internal/config"
@@ -26,6 +28,11 @@ const (
 	retryPause = 500 * time.Millisecond
 )
 
+// runLimit is enough for the largest toolkit on a slow line.
+const runLimit = 3 * time.Hour
+
+var errTooSlow = fault.WithHint(fmt.Errorf("micromamba did not finish in %v", runLimit), "run the command again; what it has fetched is kept")
+
 // micromamba runs the program of that name.
 type micromamba struct {
 	config config.Config
@@ -35,6 +42,8 @@ type micromamba struct {
 	subdir string
 	// foreign says that subdir is not this machine's, as when a lock is made for another.
 	foreign bool
+	// found holds the program, once it has been looked for.
+	found *string
 }
 
 // answer is what micromamba prints with --json, for the commands used here.
@@ -64,20 +73,35 @@ func (m micromamba) solve(ctx context.Context, specs []string) ([]record, error)
 func (m micromamba) create(ctx context.Context, dir, final string, packages []record, bar ui.Bar) ([]record, error) {
 	// Soft links would leave the tree depending on a cache that is safe to delete.
 	args := []string{"--yes", "--no-deps", "--no-always-softlink", "--no-allow-softlinks", "--prefix", dir, "--relocate-prefix", final}
+	info, err := m.runOnce(ctx, "info")
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(info.PackageCaches, m.isOthersCache) { // The store's files are read-only, and its owner's must not become so.
+		args = append(args, "--always-copy")
+	}
 	for _, p := range packages {
 		args = append(args, exactSpec(p.Name, p.Version, p.Build))
 	}
 	if m.config.Offline {
-		if err := m.requireCached(ctx, packages); err != nil {
+		if err := requireCached(info.PackageCaches, packages); err != nil {
 			return nil, err
 		}
 	}
-	defer m.showProgress(ctx, packages, bar)()
-	if _, err := m.retry(ctx, bar, func() (answer, error) {
+	defer showProgress(ctx, info.PackageCaches, packages, bar)()
+	attempt := func(checks ...string) (answer, error) {
 		if err := os.RemoveAll(dir); err != nil {
 			return answer{}, err
 		}
-		return m.runOnce(ctx, m.withChannel("create", args)...)
+		return m.runOnce(ctx, m.withChannel("create", slices.Concat(checks, args))...)
+	}
+	if _, err := m.retry(ctx, bar, func() (answer, error) {
+		// The checks find a file of the cache that was edited through a hard link, and unpack its package again.
+		a, err := attempt("--safety-checks", "enabled", "--extra-safety-checks")
+		if err != nil && strings.Contains(err.Error(), "valid extracted directory") { // Unpacked just now, but it lists no checksums.
+			return attempt()
+		}
+		return a, err
 	}); err != nil {
 		return nil, err
 	}
@@ -131,11 +155,16 @@ func (m micromamba) runOnce(ctx context.Context, args ...string) (answer, error)
 	}
 	defer cleanUp()
 	var stdout, stderr bytes.Buffer
+	ctx, cancel := context.WithTimeout(ctx, runLimit)
+	defer cancel()
+	defer m.ui.Remind("still waiting for micromamba, which may be waiting for the network or for another micromamba")()
 	cmd := exec.CommandContext(ctx, program, append(args, "--json")...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env.Pairs(), &stdout, &stderr, time.Second
 	cmd.SysProcAttr = diesWithUs()
 	runErr := cmd.Run()
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return answer{}, errTooSlow
+	} else if ctx.Err() != nil {
 		return answer{}, ctx.Err()
 	}
 	var a answer
@@ -167,6 +196,11 @@ func (m micromamba) explain(a answer, stderr string, cause error) error {
 		return fault.WithHint(fmt.Errorf("the certificate of %s is not trusted: %s", Name, said[i]), download.CertificateHint)
 	}
 	err := fmt.Errorf("micromamba failed:\n  %s", strings.Join(said[max(0, len(said)-8):], "\n  "))
+	if slices.ContainsFunc(said, func(line string) bool {
+		return strings.Contains(line, "No space left") || strings.Contains(line, "quota exceeded")
+	}) {
+		return &fs.PathError{Op: "micromamba cannot write to", Path: m.config.Cache, Err: syscall.ENOSPC}
+	}
 	if m.config.Offline {
 		return fault.WithHint(err, download.OfflineHint)
 	}

@@ -78,6 +78,17 @@ func parseManifest(data []byte) (manifest, error) {
 	})
 }
 
+func (m manifest) listsFiles() bool {
+	for _, p := range m {
+		for _, variants := range p.platforms {
+			if len(variants) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func parseFile(raw json.RawMessage) (f packageFile, err error) {
 	if err := json.Unmarshal(raw, &f); err != nil {
 		return f, err

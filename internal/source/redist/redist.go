@@ -4,6 +4,7 @@ package redist
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -62,18 +63,20 @@ func (s *Source) labelsOf(ctx context.Context, product string) (map[versions.Ver
 	if labels, ok := s.labels[product]; ok {
 		return labels, nil
 	}
-	index, err := s.Client.Document(ctx, s.url(product, ""))
+	labels := map[versions.Version]string{}
+	err := s.Client.Document(ctx, s.url(product, ""), func(index []byte) error {
+		for _, match := range regexp.MustCompile(`redistrib_(\d+(?:\.\d+){1,3})\.json`).FindAllSubmatch(index, -1) {
+			if v, err := versions.ParseVersion(string(match[1])); err == nil {
+				labels[v] = string(match[1])
+			}
+		}
+		if len(labels) == 0 {
+			return fault.WithHint(fmt.Errorf("%s names no release", s.url(product, "")), "a mirror has to list that directory; check it, and any proxy")
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	labels := map[versions.Version]string{}
-	for _, match := range regexp.MustCompile(`redistrib_(\d+(?:\.\d+){1,3})\.json`).FindAllSubmatch(index, -1) {
-		if v, err := versions.ParseVersion(string(match[1])); err == nil {
-			labels[v] = string(match[1])
-		}
-	}
-	if len(labels) == 0 {
-		return nil, fault.WithHint(fmt.Errorf("%s names no release", s.url(product, "")), "a mirror has to list that directory; check it, and any proxy")
 	}
 	if s.labels == nil {
 		s.labels = map[string]map[versions.Version]string{}
@@ -82,17 +85,18 @@ func (s *Source) labelsOf(ctx context.Context, product string) (map[versions.Ver
 	return labels, nil
 }
 
-func (s *Source) manifest(ctx context.Context, product, label string) (manifest, error) {
+func (s *Source) manifest(ctx context.Context, product, label string) (m manifest, err error) {
 	name := "redistrib_" + label + ".json"
-	data, err := s.Client.Document(ctx, s.url(product, name))
-	if err != nil {
-		return nil, err
-	}
-	m, err := parseManifest(data)
-	if err != nil {
-		return nil, fault.WithHint(fmt.Errorf("%s is not a manifest: %w", name, err), "check the mirror and any proxy")
-	}
-	return m, nil
+	err = s.Client.Document(ctx, s.url(product, name), func(data []byte) (err error) {
+		if m, err = parseManifest(data); err == nil && !m.listsFiles() { // A proxy's refusal can be JSON too.
+			err = errors.New("it lists no file")
+		}
+		if err != nil {
+			return fault.WithHint(fmt.Errorf("%s is not a manifest: %w", name, err), "check the mirror and any proxy")
+		}
+		return nil
+	})
+	return m, err
 }
 
 // Plan implements source.Source.

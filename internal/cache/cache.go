@@ -1,0 +1,114 @@
+// Package cache knows which files in the cache are cuenv's. The setting may name a directory that holds other files too.
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"cuenv/internal/files"
+	"cuenv/internal/scratch"
+)
+
+// Dir is the cache's directory.
+type Dir string
+
+func (d Dir) path(names ...string) string {
+	return filepath.Join(append([]string{string(d)}, names...)...)
+}
+
+// Downloads holds files by their checksums.
+func (d Dir) Downloads() string { return d.path("downloads") }
+
+// Scratch holds working directories.
+func (d Dir) Scratch() string { return d.path("scratch") }
+
+// Times holds empty files whose times shells compare others with.
+func (d Dir) Times() string { return d.path("times-1") }
+
+// Micromamba returns the place of cuenv's own copy of that program.
+func (d Dir) Micromamba(release string) string { return d.path("micromamba", release, "micromamba") }
+
+// Conda is micromamba's root, unless the user has one.
+func (d Dir) Conda() string { return d.path("conda") }
+
+const condaMark = "made-by-cuenv"
+
+// ClaimConda returns Conda, marking it as cuenv's if it is new.
+func (d Dir) ClaimConda() string {
+	if entries, _ := os.ReadDir(d.Conda()); len(entries) == 0 {
+		_ = files.Replace(d.path("conda", condaMark), nil, 0o666) // Without it, it is only never pruned.
+	}
+	return d.Conda()
+}
+
+// OwnsConda reports whether cuenv made Conda. Before there was a mark, the name of the cache has to vouch for it.
+func (d Dir) OwnsConda() bool {
+	return files.Exists(d.path("conda", condaMark)) || filepath.Base(string(d)) == "cuenv" && len(files.Glob(d.Conda(), "*")) == len(files.Glob(d.Conda(), "pkgs"))
+}
+
+// Part is what cuenv has put into one directory of the cache.
+type Part struct {
+	Dir   string
+	Paths []string
+}
+
+// named lists the files that a pattern matches below dir, and whose names are of a form.
+func named(dir, pattern, form string) []string {
+	ours := regexp.MustCompile("^(" + form + ")$")
+	return slices.DeleteFunc(files.Glob(dir, pattern), func(path string) bool {
+		info, err := os.Lstat(path)
+		return err != nil || !info.Mode().IsRegular() || !ours.MatchString(info.Name()) && !scratch.IsDraft(info.Name())
+	})
+}
+
+// Prunable lists what can be fetched again.
+func (d Dir) Prunable() []Part {
+	const checksum = `([0-9a-f]{32}){1,2}(\.part)?`
+	parts := []Part{
+		{d.Downloads(), slices.Concat(named(d.Downloads(), "files/*", checksum), named(d.Downloads(), "documents/*", checksum))},
+		{d.Conda(), files.Glob(d.Conda(), ".cuenv-draft-*")},
+		{d.path("micromamba"), named(d.path("micromamba"), "[0-9]*.*-[0-9]/*", "micromamba")},
+	}
+	if d.OwnsConda() {
+		parts[1].Paths = slices.Concat(files.Glob(d.Conda(), "pkgs"), parts[1].Paths, files.Glob(d.Conda(), condaMark))
+	}
+	return slices.DeleteFunc(parts, func(p Part) bool { return len(p.Paths) == 0 })
+}
+
+// Size returns that of the part's files.
+func (p Part) Size() (size int64) {
+	for _, path := range p.Paths {
+		size += files.Size(path)
+	}
+	return size
+}
+
+// Remove deletes the part's files, and the directories that this leaves empty. It needs no free space.
+func (p Part) Remove() (err error) {
+	for _, path := range p.Paths {
+		if info, statErr := os.Lstat(path); statErr == nil && info.IsDir() { // micromamba would trust half of an unpacked package.
+			if aside := scratch.Draft(path); os.Rename(path, aside) == nil {
+				path = aside
+			}
+		}
+		err = errors.Join(err, scratch.Remove(path))
+		for dir := filepath.Dir(path); files.Within(p.Dir, dir) && files.LinkTarget(dir) == "" && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+	return err
+}
+
+// ForgetTimes empties Times. Shells that miss a file there have it made again.
+func (d Dir) ForgetTimes() error { return Part{d.Times(), named(d.Times(), "*", `-?\d+`)}.Remove() }
+
+// ForgetOldAnswers removes the files in which an earlier cuenv kept the values of variables that it had no use for.
+func (d Dir) ForgetOldAnswers() {
+	dir := d.path("answers-1")
+	if _, err := os.Lstat(dir); err == nil {
+		_ = Part{dir, named(dir, "*", `\d{1,3}|draft\d+`)}.Remove() // The next command tries again.
+	}
+}

@@ -1,0 +1,153 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/receipt"
+	"cuenv/internal/source"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// restoreLost repairs the trees that an order comes to, if they have lost their programs or their records.
+func (in Installer) restoreLost(ctx context.Context, order Order) error {
+	var repaired []versions.Installation
+	for {
+		i, found := in.firstDamaged(order.Selection)
+		switch {
+		case !found:
+			return nil
+		case i.Shared || slices.Contains(repaired, i):
+			return tools.CheckPrograms(i)
+		}
+		if err := in.Repair(ctx, i, store.BySize); err != nil {
+			return err
+		}
+		repaired = append(repaired, i)
+	}
+}
+
+func (in Installer) firstDamaged(s versions.Selection) (versions.Installation, bool) {
+	for _, i := range in.Machine.InUse(s) {
+		if i.Kind != versions.Installed {
+			continue
+		}
+		_, receiptErr := receipt.Read(i)
+		_, packagesErr := receipt.Packages(i)
+		if tools.CheckPrograms(i) != nil || !i.Shared && (tools.IsDamage(receiptErr) || tools.IsDamage(packagesErr)) {
+			return i, true
+		}
+	}
+	return versions.Installation{}, false
+}
+
+// Repair fetches a damaged tree's packages again, and restores the files that differ.
+func (in Installer) Repair(ctx context.Context, i versions.Installation, depth store.Depth) error {
+	if !store.Owns(in.Machine.Store, i) {
+		return store.NotOwned(i)
+	}
+	outcome, err := in.transact(ctx, func(t *transaction) error {
+		report, err := store.Verify(ctx, i, tools.Expected(i), depth)
+		if err != nil || report.Sound() { // Another command may have been first.
+			return err
+		}
+		in.UI.Say("%s is damaged: %s; restoring it ...", tools.Label(i), report.Summary())
+		j, err := in.planAgain(ctx, i)
+		if err != nil {
+			return err
+		}
+		if err := checkSpace(t.stage, j.Size); err != nil {
+			return err
+		}
+		return in.restore(ctx, t, j, report)
+	})
+	if err == nil && outcome.Trial == nil && len(outcome.Changed) > 0 {
+		in.UI.Say("restored %s", tools.Label(i))
+	}
+	return cmp.Or(err, outcome.Trial)
+}
+
+// planAgain returns the job that would make an installed tree afresh.
+func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*job, error) {
+	g := gap{named: true, forCUDA: i.ForCUDA, Need: tools.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
+	r, err := receipt.Read(i)
+	if err != nil { // Only the files can say how much of it there was.
+		var order Order
+		if tool := tools.Named(i.Tool); tool.Components != nil {
+			all := tool.Components(versions.ProfileFull)
+			order.Selection.Profile, order.Selection.Components = versions.ProfileMinimal, without(all, tool.Lacks(i, all))
+		}
+		return in.planGap(ctx, order, g)
+	}
+	packages, _ := receipt.Packages(i) // Without them the source chooses.
+	j := &job{gap: g, receipt: r}
+	if r.Source == fileSource {
+		return nil, fault.WithHint(fmt.Errorf("%s came from files of yours, and only they can restore it", j), "run `cuenv install` with %s", fileNames(packages))
+	}
+	s, err := in.sourceOf(j)
+	if err != nil {
+		return nil, err
+	}
+	request := source.Request{Tool: i.Tool, Version: i.Version, ForCUDA: i.ForCUDA, Runtime: r.Profile == versions.ProfileRuntime, Locked: packages, Optional: r.Components}
+	if j.Plan, err = s.Plan(ctx, request); err != nil {
+		return nil, fmt.Errorf("cannot restore %s from %s: %w", j, s.Name(), err)
+	}
+	return j, nil
+}
+
+func fileNames(packages []receipt.Package) string {
+	var names []string
+	for _, p := range packages {
+		if p.Build == "" { // The others are conda's, which cuenv fetches itself.
+			names = append(names, "./"+p.Name)
+		}
+	}
+	return cmp.Or(strings.Join(names, " "), "those files")
+}
+
+// restore builds the job's tree, and mends the installed one from it. What cannot be mended goes into t.trial.
+func (in Installer) restore(ctx context.Context, t *transaction, j *job, report store.Report) error {
+	installed := j.at(in.final(j))
+	had, packagesErr := receipt.Packages(installed)
+	_, receiptErr := receipt.Read(installed)
+	j.replaces, in.Machine.Pending = true, append(in.Machine.Pending, j.at(""))
+	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "fresh")); err != nil {
+		return err
+	}
+	fetched, err := receipt.Packages(j.at(j.staged))
+	if err != nil {
+		return err
+	}
+	// Patches and the like may have been added from files.
+	others := slices.DeleteFunc(had, func(p receipt.Package) bool {
+		return slices.ContainsFunc(fetched, func(f receipt.Package) bool { return f.SHA256 == p.SHA256 })
+	})
+	t.jobs = append(t.jobs, j)
+	if !report.Hashed || cmp.Or(receiptErr, packagesErr) != nil {
+		if len(others) > 0 {
+			in.UI.Say("to have %s in it again, run `cuenv install` with that", fileNames(others))
+		}
+		return store.KeepAdded(installed.Path, j.staged)
+	}
+	draft, err := store.CopyOf(installed.Path, filepath.Join(t.stage, filepath.Base(j.staged)))
+	if err != nil {
+		return err
+	}
+	remaining, err := draft.Restore(j.staged, report.Damage, len(others) == 0)
+	if err != nil {
+		return err
+	}
+	if j.staged = draft.Dir; len(remaining) > 0 {
+		t.trial = errors.Join(t.trial, fault.WithHint(fmt.Errorf("%s is still damaged: %s", j, store.Report{Damage: remaining}.Summary()),
+			"run `cuenv install` with %s, or uninstall it and install it again", fileNames(others)))
+	}
+	return draft.Seal(ctx)
+}

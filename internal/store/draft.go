@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+
+	"cuenv/internal/files"
+)
+
+// Draft is a tree that is being made, out of sight.
+type Draft struct {
+	Dir string
+	// base is the installed tree that it started as a copy of, if any; copied is what it held then.
+	base   string
+	copied Listing
+}
+
+// CopyOf starts a draft at dir as a copy of the installed tree at base, made of hard links.
+// Whoever changes a file of the draft must therefore replace it, and not edit it.
+func CopyOf(base, dir string) (_ Draft, err error) {
+	d := Draft{Dir: dir, base: base}
+	if err := files.LinkTree(dir, base); err != nil {
+		return d, err
+	}
+	d.copied, err = List(dir)
+	return d, err
+}
+
+// Seal makes the draft's new files read-only, and records their checksums. A copy gets its base's owner and modes.
+func (d Draft) Seal(ctx context.Context) error {
+	listing, err := List(d.Dir)
+	if err != nil {
+		return err
+	}
+	if err := d.record(ctx, listing); err != nil {
+		return err
+	}
+	if d.protect(listing); d.base == "" {
+		return nil
+	}
+	return d.TakeModesOf(d.base)
+}
+
+// record keeps what the base had recorded for the files that came from it, so that damage to them still shows.
+func (d Draft) record(ctx context.Context, listing Listing) (err error) {
+	contents, fresh := Contents{}, Contents{}
+	if d.base != "" {
+		if contents, err = ReadContents(d.base); files.Absent(err) || errors.Is(err, files.ErrDamaged) {
+			return nil // Nobody can vouch for the base's files.
+		} else if err != nil {
+			return err
+		}
+	}
+	for name := range d.copied {
+		if listing[name] == nil {
+			delete(contents, name)
+		}
+	}
+	for name, info := range listing {
+		if !d.copied.unchanged(name, info) {
+			fresh[name] = describe(d.Dir, name, info)
+		}
+	}
+	if err := fresh.hash(ctx, d.Dir); err != nil {
+		return err
+	}
+	maps.Copy(contents, fresh)
+	return contents.Write(d.Dir)
+}
+
+func (d Draft) protect(listing Listing) {
+	if runtime.GOOS == "windows" { // There a read-only file can be neither replaced nor deleted.
+		return
+	}
+	for name, info := range listing {
+		// Some file systems have no modes, and a file that is still the base's is not ours to change.
+		if info.Mode().IsRegular() && (!d.copied.unchanged(name, info) || !files.HasOtherNames(info)) {
+			_ = os.Chmod(filepath.Join(d.Dir, name), info.Mode().Perm()&^0o222)
+		}
+	}
+}
+
+// TakeModesOf makes the draft as open to others as the tree that it will replace, whatever the umask is now.
+func (d Draft) TakeModesOf(base string) error {
+	top, err := os.Stat(base)
+	if err != nil || runtime.GOOS == "windows" {
+		return err
+	}
+	return filepath.WalkDir(d.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		model, mode := top, top.Mode()
+		if old, err := os.Lstat(filepath.Join(base, path[len(d.Dir):])); err == nil && os.SameFile(old, info) {
+			return nil
+		} else if err == nil && old.IsDir() && entry.IsDir() {
+			model, mode = old, old.Mode()
+		}
+		if !entry.IsDir() { // The owner's rights, for all who have them at the top.
+			mode &= info.Mode().Perm() >> 6 * 0o111
+		}
+		if files.CopyOwner(path, model); entry.Type() != fs.ModeSymlink {
+			_ = os.Chmod(path, mode) // Some file systems have no modes.
+		}
+		return nil
+	})
+}
+
+// KeepAdded gives the fresh tree at dir the files that only the old one has, such as a library that its user copied in.
+func KeepAdded(old, dir string) error {
+	listing, err := List(old)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name := range listing {
+		// The fresh tree may have a file where the old one has a directory, and then goes first.
+		if _, err := root.Lstat(name); errors.Is(err, fs.ErrNotExist) && root.MkdirAll(path.Dir(name), 0o777) == nil {
+			if err := files.LinkOrCopy(filepath.Join(old, name), filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return Draft{Dir: dir}.TakeModesOf(old)
+}

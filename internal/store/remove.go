@@ -1,0 +1,60 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/files"
+	"cuenv/internal/scratch"
+	"cuenv/versions"
+)
+
+// HalfRemoved lists the matching versions that a killed command took out of the store and did not get to delete.
+func HalfRemoved(s versions.Store, spec versions.Spec) (list []versions.Installation) {
+	for _, stage := range scratch.Abandoned(stagingDir(s)) {
+		removed, _ := versions.Store{Root: stage}.List(spec.Tool, spec.Version) // Tidy takes them all the same.
+		list = append(list, removed...)
+	}
+	return list
+}
+
+// Remove deletes installed trees and forgets links. It calls gone once they have left the store.
+// Each tree leaves in one rename, so that an interrupted removal leaves no half of one behind.
+// A full disk may have no room even for that, and then the tree is deleted where it is.
+func Remove(s versions.Store, doomed []versions.Installation, gone func()) error {
+	stage, stageErr := NewStage(s)
+	if stageErr != nil && !files.DiskFull(stageErr) {
+		return stageErr
+	}
+	var failures []error
+	for _, i := range doomed {
+		err, aside := stageErr, versions.Store{Root: stage}.DirOf(i)
+		if i.Kind == versions.Linked {
+			failures = append(failures, s.Unlink(i))
+			continue
+		}
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(aside), 0o777)
+		}
+		if err == nil {
+			err = os.Rename(s.DirOf(i), aside)
+		}
+		if files.DiskFull(err) {
+			err = scratch.Remove(s.DirOf(i))
+		}
+		if err == nil || files.Absent(err) { // Another command may have been first.
+			err = scratch.Remove(claimFile(s, i))
+		}
+		failures = append(failures, err)
+	}
+	touchErr := s.Touch()
+	gone()
+	if stageErr == nil {
+		failures = append(failures, scratch.Remove(stage))
+	}
+	if touchErr != nil { // There may be room for it now.
+		failures = append(failures, s.Touch())
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,127 @@
+// Package watch turns what a switch looked at into tests that a shell can make at each prompt without starting a process.
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"cuenv/internal/files"
+	"cuenv/internal/memo/record"
+	"cuenv/versions"
+)
+
+// Kind is what a test checks.
+type Kind int
+
+// The kinds.
+const (
+	Absent Kind = iota
+	Present
+	// LeadsTo checks that Path is a link to Target.
+	LeadsTo
+	// Unchanged checks that Path was last changed at Time.
+	Unchanged
+)
+
+// Test holds for as long as one thing that an answer rests on is as it was.
+type Test struct {
+	Kind Kind
+	Path string
+	// Target is where Path leads, if it is a link.
+	Target string
+	Time   time.Time
+	// TimeFile, if set, is a file that has that very time.
+	TimeFile string
+}
+
+// Set is all that a shell has to check.
+type Set struct {
+	Tests []Test
+	// Project is the project's directory, if any. A twin has the same files, and has to be noted too.
+	Project string
+}
+
+// crowd is the number of absent names at which watching their directory costs less.
+const crowd = 5
+
+// Tests returns the tests for what was looked at. The first of stores is the user's own.
+func Tests(looks []record.Look, stores []versions.Store) (tests []Test) {
+	add := func(t Test) {
+		if !slices.Contains(tests, t) {
+			tests = append(tests, t)
+		}
+	}
+	looks = slices.DeleteFunc(slices.Clone(looks), func(l record.Look) bool { return coveredOtherwise(l, stores) })
+	absentIn := map[string]int{}
+	for _, l := range looks {
+		if l.Info == nil {
+			absentIn[filepath.Dir(l.Path)]++
+		}
+	}
+	for _, l := range looks {
+		if dir := filepath.Dir(l.Path); l.Info == nil && absentIn[dir] > 1 {
+			if info, err := os.Stat(dir); err != nil {
+				l.Path = dir
+			} else if absentIn[dir] >= crowd {
+				l = record.Look{Path: dir, Read: true, Info: info}
+			}
+		}
+		if l.Info == nil {
+			add(Test{Kind: Absent, Path: l.Path})
+			continue
+		}
+		add(testOfPresent(l, stores))
+	}
+	return tests
+}
+
+func testOfPresent(l record.Look, stores []versions.Store) Test {
+	t := Test{Kind: Present, Path: l.Path}
+	if inTree(l.Path, stores) || files.Within("/proc", l.Path) || files.Within("/sys", l.Path) {
+		return t
+	}
+	if _, err := os.Readlink(l.Path); err == nil {
+		t.Target = files.Real(l.Path)
+	}
+	switch {
+	case l.Read && l.Info.ModTime().Unix() > 1: // Nix gives every file the same time.
+		t.Kind, t.Time = Unchanged, l.Info.ModTime()
+	case t.Target != "" && (l.Read || l.Info.IsDir()):
+		t.Kind = LeadsTo
+	}
+	return t
+}
+
+// coveredOtherwise reports whether the hook notices a change to this without a test.
+func coveredOtherwise(l record.Look, stores []versions.Store) bool {
+	switch name := filepath.Base(l.Path); {
+	case name == versions.ProjectFile || name == versions.VersionFile: // The hook reads these, but no shell can hold UTF-16.
+		return l.Info == nil || !l.Info.Mode().IsRegular() || l.Info.Size() > files.MaxText || !holdsNUL(l.Path)
+	case name == versions.LockFile:
+		return l.Info == nil
+	case inTree(l.Path, stores): // Only cuenv adds to a tree, but anything can take from it.
+		return l.Info == nil && files.Within(stores[0].Root, l.Path) || l.Info != nil && (l.Info.IsDir() || l.Read && name != "receipt.json")
+	case len(stores) == 0:
+		return false
+	}
+	// cuenv tells shells when it changes these.
+	return slices.ContainsFunc([]string{"versions", "links", "generation", "projects"}, func(name string) bool {
+		return files.Within(filepath.Join(stores[0].Root, name), l.Path)
+	})
+}
+
+func holdsNUL(path string) bool {
+	data, _ := os.ReadFile(path) // What cannot be read is the hook's to notice.
+	return slices.Contains(data, 0)
+}
+
+// inTree reports whether path lies inside an installed version.
+func inTree(path string, stores []versions.Store) bool {
+	return slices.ContainsFunc(stores, func(s versions.Store) bool {
+		inside, below := files.Below(filepath.Join(s.Root, "versions"), path)
+		return below && strings.Count(inside, string(filepath.Separator)) >= 2
+	})
+}
