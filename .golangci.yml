@@ -5,7 +5,7 @@ linters:
   settings:
     errcheck:
       # Like os.RemoveAll; what it leaves, the next sweep takes.
-      exclude-functions: [cuenv/internal/scratch.Remove]
+      exclude-functions: [cuenv/internal/fsutil/scratch.Remove]
     misspell:
       locale: UK
       # Go's own spelling, in names and comments about them.

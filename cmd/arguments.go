@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/toolkit"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -40,7 +40,7 @@ func (f *contentFlags) addTo(c *cobra.Command) {
 	c.Flags().StringVar(&f.profile, "profile", "", "how much of the toolkit: minimal, default or full, or runtime for the libraries alone")
 	c.Flags().StringSliceVar(&f.with, "with", nil, "components on top of the profile, such as cublas,nvrtc")
 	completeFlag(c, "profile", []string{"minimal", "default", "full", "runtime"})
-	completeFlag(c, "with", toolkit.ComponentNames())
+	completeFlag(c, "with", cuda.ComponentNames())
 }
 
 func (f *contentFlags) parse() (options versions.Options, err error) {
@@ -52,12 +52,12 @@ func (f *contentFlags) parse() (options versions.Options, err error) {
 	for _, name := range f.with {
 		options.Components = append(options.Components, strings.ToLower(strings.TrimSpace(name)))
 	}
-	return options, usage(toolkit.CheckComponents(options.Components))
+	return options, usage(cuda.CheckComponents(options.Components))
 }
 
 // withContent returns a selection whose profile gives way to the flags', and whose components gain theirs.
 func withContent(s versions.Selection, flags versions.Options) (versions.Selection, error) {
 	s.Profile = cmp.Or(flags.Profile, s.Profile)
 	s.Components = slices.Concat(s.Components, flags.Components)
-	return s, toolkit.CheckComponents(s.Components)
+	return s, cuda.CheckComponents(s.Components)
 }

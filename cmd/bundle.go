@@ -12,7 +12,7 @@ import (
 
 	"cuenv/internal/bundle"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/install"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -67,10 +67,10 @@ func (a *app) bundle(ctx context.Context, path string, noGCC bool) error {
 		a.ui.Say("packing %s", tools.Label(i))
 	}
 	bar := a.ui.Bar(filepath.Base(path), size)
-	err = files.ReplaceFrom(path, 0o666, func(w io.Writer) error { return bundle.Pack(ctx, w, a.Host.Platform(), trees, bar.Writer()) })
+	err = fsutil.ReplaceFrom(path, 0o666, func(w io.Writer) error { return bundle.Pack(ctx, w, a.Host.Platform(), trees, bar.Writer()) })
 	bar.Close()
 	if err == nil {
-		a.ui.Say("wrote %s (%s); on the other machine, run `cuenv install` with that file", path, ui.Size(files.Size(path)))
+		a.ui.Say("wrote %s (%s); on the other machine, run `cuenv install` with that file", path, ui.Size(fsutil.Size(path)))
 	}
 	return err
 }

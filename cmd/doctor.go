@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/doctor"
-	"cuenv/internal/explain"
+	"cuenv/internal/diagnose/doctor"
+	"cuenv/internal/diagnose/explain"
 )
 
 type doctorOptions struct{ json, noCompile bool }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/explain"
+	"cuenv/internal/diagnose/explain"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/ui"
 )
 
@@ -56,7 +56,7 @@ func (a *app) explain(ctx context.Context, path string, asJSON bool) error {
 		}
 		return a.explainProgram(path, facts, asJSON)
 	}
-	answers, err := explain.Log(files.Decode(buffered), facts)
+	answers, err := explain.Log(fsutil.Decode(buffered), facts)
 	if err != nil {
 		return err
 	}

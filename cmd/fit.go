@@ -8,22 +8,21 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/fit"
 	"cuenv/internal/host"
 	"cuenv/internal/source/conda"
 	"cuenv/internal/source/redist"
-	"cuenv/internal/toolkit"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
 // machineFit probes the GPUs and the driver, once.
-func (a *app) machineFit(ctx context.Context) fit.Machine {
+func (a *app) machineFit(ctx context.Context) cuda.Fit {
 	if a.graphics == nil {
 		a.graphics = new(a.Host.ProbeGraphics(ctx, a.Env.List("PATH")))
 	}
-	return fit.Machine{Graphics: *a.graphics}
+	return cuda.Fit{Graphics: *a.graphics}
 }
 
 // settleLatest turns "latest" into a number, so that a project does not drift.
@@ -97,13 +96,13 @@ func (a *app) specFor(framework string) (string, error) {
 
 // warnIfUnfit says in one line if what the toolkit builds will not simply run here.
 func (a *app) warnIfUnfit(ctx context.Context, activation *tools.Activation) {
-	cuda, selected := activation.Using(tools.CUDA)
+	toolkit, selected := activation.Using(tools.CUDA)
 	if !selected {
 		return
 	}
 	machine := a.machineFit(ctx)
 	machine.Compat = activation.Compat
-	if flaw := machine.Worst(cuda.Version); flaw.Level >= fit.Limited {
+	if flaw := machine.Worst(toolkit.Version); flaw.Level >= cuda.Limited {
 		a.ui.Warn(fmt.Errorf("%s; %s", flaw.Cause, flaw.Fix))
 	}
 }
@@ -111,7 +110,7 @@ func (a *app) warnIfUnfit(ctx context.Context, activation *tools.Activation) {
 // checkCompat refuses --with compat where it would do no good. A project file may
 // name it anywhere, since it serves other machines too.
 func (a *app) checkCompat(ctx context.Context, selection versions.Selection, flags versions.Options) error {
-	if !slices.Contains(flags.Components, toolkit.CompatComponent) {
+	if !slices.Contains(flags.Components, cuda.CompatComponent) {
 		return nil
 	}
 	choice := selection.Choice(tools.CUDA)

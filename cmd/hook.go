@@ -11,8 +11,8 @@ import (
 
 	"cuenv/internal/cache"
 	"cuenv/internal/fault"
-	"cuenv/internal/memo"
-	"cuenv/internal/memo/record"
+	"cuenv/internal/record"
+	"cuenv/internal/replay"
 	"cuenv/internal/tools"
 	"cuenv/internal/watch"
 	"cuenv/shellinit"
@@ -83,7 +83,7 @@ func (a *app) hook(argv []string) error {
 		script += a.watchSet(recording, args[0], here.Project).Script(args[0], shell.Quote)
 	}
 	if len(activation.Problems)+len(activation.Notices) == 0 {
-		a.Remember(recording, memo.Answer{Stdout: script, Stderr: announcement}, activation.Change, updates)
+		a.Remember(recording, replay.Answer{Stdout: script, Stderr: announcement}, activation.Change, updates)
 	}
 	_, err = io.WriteString(a.stdout, script)
 	return err

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/ide"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -48,7 +48,7 @@ func (a *app) ide(names []string, o ideOptions) error {
 		return fault.WithHint(errors.New("settings are made for one toolkit, and none is selected here"), "run `cuenv use VERSION` first")
 	}
 	project := ide.Project{Machine: a.Machine, Activation: activation, Toolkit: cuda.Installation, Dir: versions.ProjectDir(a.Dir, a.Config.Home), Legacy: o.legacy}
-	return files.Editing(project.Dir, func() error { return a.editSettings(project, names, o.print) })
+	return fsutil.Editing(project.Dir, func() error { return a.editSettings(project, names, o.print) })
 }
 
 func (a *app) editSettings(project ide.Project, names []string, printOnly bool) error {
@@ -59,7 +59,7 @@ func (a *app) editSettings(project ide.Project, names []string, printOnly bool) 
 			return err
 		}
 		for _, edit := range more {
-			if err := files.StaysInProject(edit.Path, project.Dir, a.Config.Home); err != nil {
+			if err := fsutil.StaysInProject(edit.Path, project.Dir, a.Config.Home); err != nil {
 				return err
 			}
 		}
@@ -85,7 +85,7 @@ func (a *app) applyEdit(edit ide.Edit, printOnly, several bool) error {
 		a.ui.Say("%s is up to date", a.tilde(edit.Path))
 		return nil
 	}
-	err := files.Rewrite(edit.Path, edit.Text, 0o666)
+	err := fsutil.Rewrite(edit.Path, edit.Text, 0o666)
 	if err == nil {
 		a.ui.Say("wrote %s", strings.TrimSuffix(a.tilde(edit.Path)+"; "+edit.Advice, "; "))
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -18,7 +18,7 @@ import (
 // isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
 func isFileArgument(arg string) bool {
 	_, err := versions.ParseSpec(arg, tools.Names())
-	return err != nil && (strings.ContainsAny(arg, `/\`) || files.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz", ".zst", ".bundle", ".tgz", ".tar", ".zip", ".exe", ".msi"}, filepath.Ext(arg)))
+	return err != nil && (strings.ContainsAny(arg, `/\`) || fsutil.Exists(arg) || slices.Contains([]string{".run", ".deb", ".sh", ".bz2", ".xz", ".gz", ".zst", ".bundle", ".tgz", ".tar", ".zip", ".exe", ".msi"}, filepath.Ext(arg)))
 }
 
 func (a *app) installFiles(ctx context.Context, paths []string) error {

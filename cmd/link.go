@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -57,7 +57,7 @@ func (a *app) adopt(ctx context.Context, arg string) (versions.Installation, err
 	if _, err := os.Stat(path); err != nil {
 		return versions.Installation{}, fault.WithHint(fmt.Errorf("cannot link %s: %w", path, errors.Unwrap(err)), advice)
 	}
-	if _, ours := files.Below(files.Real(a.Store.Root), files.Real(path)); ours {
+	if _, ours := fsutil.Below(fsutil.Real(a.Store.Root), fsutil.Real(path)); ours {
 		return versions.Installation{}, fault.WithHint(fmt.Errorf("%s is in cuenv's own store", path), "select it with `cuenv use`")
 	}
 	for _, tool := range tools.All() {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/files"
-	"cuenv/internal/fit"
-	"cuenv/internal/receipt"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 	"cuenv/versions"
@@ -91,7 +91,7 @@ func (a *app) listLocal(names []string, asJSON bool) error {
 		if e.Size > 0 {
 			size = ui.Size(e.Size)
 		}
-		if !files.Exists(e.Path) {
+		if !fsutil.Exists(e.Path) {
 			kind += ", gone"
 		} else if e.Profile != "" {
 			kind += ", " + string(e.Profile)
@@ -107,13 +107,13 @@ func (a *app) listLocal(names []string, asJSON bool) error {
 func (a *app) describe(i versions.Installation, active bool) localEntry {
 	entry := localEntry{Installation: i, Active: active}
 	if i.Kind == versions.Installed {
-		r, err := receipt.Read(i)
+		r, err := store.ReadReceipt(i)
 		if err != nil {
 			a.ui.Warn(err)
 		}
 		entry.Source, entry.Profile, entry.Components = r.Source, r.Profile, r.Components
 		if entry.Size = r.Size; r.Size == 0 {
-			entry.Size = files.Size(i.Path)
+			entry.Size = fsutil.Size(i.Path)
 		}
 	}
 	return entry
@@ -187,7 +187,7 @@ func (a *app) remoteVersions(ctx context.Context, tool string) ([]remoteEntry, e
 		entry := remoteEntry{Tool: tool, Version: o.Version, Source: o.Source.Name(), Installed: installed}
 		if tool == tools.CUDA {
 			flaw := a.machineFit(ctx).Worst(o.Version)
-			entry.Caveat, entry.CannotRun = flaw.Brief, flaw.Level == fit.Cannot
+			entry.Caveat, entry.CannotRun = flaw.Brief, flaw.Level == cuda.Cannot
 		}
 		entries = append(entries, entry)
 	}

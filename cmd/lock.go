@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/lockfile"
 	"cuenv/internal/tools"
@@ -120,7 +120,7 @@ func (a *app) writeLockOnce(ctx context.Context, o lockOptions) (path string, ch
 	}
 	before, _ := os.ReadFile(path) // Reading it below reports a failure.
 	lock, err := lockfile.Read(path)
-	if files.Absent(err) {
+	if fsutil.Absent(err) {
 		lock = lockfile.Lock{}
 	} else if err != nil {
 		return path, false, err
@@ -142,7 +142,7 @@ func (a *app) writeLockOnce(ctx context.Context, o lockOptions) (path string, ch
 			a.ui.Warn(fault.WithHint(err, "its entries stay as they were; run `cuenv lock` on such a machine"))
 		}
 	}
-	err = files.Editing(project.Project, func() error {
+	err = fsutil.Editing(project.Project, func() error {
 		text, _ := os.ReadFile(path)
 		if now, err := a.projectSelection(); err != nil || !reflect.DeepEqual(now, project) || !bytes.Equal(text, before) {
 			return errOvertaken
@@ -155,7 +155,7 @@ func (a *app) writeLockOnce(ctx context.Context, o lockOptions) (path string, ch
 
 // hasLock reports whether the project that a choice made here belongs to has a lock.
 func (a *app) hasLock() bool {
-	return files.Exists(filepath.Join(versions.ProjectDir(a.Dir, a.Config.Home), versions.LockFile))
+	return fsutil.Exists(filepath.Join(versions.ProjectDir(a.Dir, a.Config.Home), versions.LockFile))
 }
 
 func (a *app) keepLockCurrent(ctx context.Context) error {

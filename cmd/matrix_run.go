@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"cuenv/internal/compat"
+	"cuenv/internal/cuda"
 	"cuenv/internal/install"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -61,19 +61,19 @@ func (a *app) preparePair(ctx context.Context, selection versions.Selection) (re
 
 // rejection judges a pair before anything is downloaded for it.
 func (a *app) rejection(selection versions.Selection) string {
-	cuda, found, _ := a.Chosen(selection, tools.CUDA) // Installing reports a failure.
+	toolkit, found, _ := a.Chosen(selection, tools.CUDA) // Installing reports a failure.
 	if !found {
-		cuda = versions.Installation{Tool: tools.CUDA, Version: selection.Choice(tools.CUDA).Version, Kind: versions.Installed}
+		toolkit = versions.Installation{Tool: tools.CUDA, Version: selection.Choice(tools.CUDA).Version, Kind: versions.Installed}
 	}
 	gcc := selection.Choice(tools.GCC)
-	if gcc.Origin == versions.FromSystem || !strings.Contains(string(cuda.Version), ".") {
+	if gcc.Origin == versions.FromSystem || !strings.Contains(string(toolkit.Version), ".") {
 		return ""
 	}
 	if system, err := a.Prober.Default(a.Env.List("PATH")); gcc.Version == versions.System && err == nil {
 		gcc.Version = system.Version
 	}
-	if accepts, _ := a.GCCFor(cuda); gcc.Version != versions.System && !compat.AtMost(gcc.Version, accepts.Max) {
-		return fmt.Sprintf("%s accepts gcc up to %s", cuda, accepts.Max)
+	if accepts, _ := a.GCCFor(toolkit); gcc.Version != versions.System && !cuda.AtMost(gcc.Version, accepts.Max) {
+		return fmt.Sprintf("%s accepts gcc up to %s", toolkit, accepts.Max)
 	}
 	return ""
 }
@@ -83,9 +83,9 @@ func (a *app) runUnder(ctx context.Context, selection versions.Selection, comman
 	if err != nil {
 		return err
 	}
-	cuda, _ := activation.Using(tools.CUDA)
+	toolkit, _ := activation.Using(tools.CUDA)
 	gcc, _ := activation.Using(tools.GCC)
-	e.CUDA, e.GCC = cmp.Or(cuda.Version, e.CUDA), cmp.Or(gcc.Version, e.GCC)
+	e.CUDA, e.GCC = cmp.Or(toolkit.Version, e.CUDA), cmp.Or(gcc.Version, e.GCC)
 	program, err := workspace.Which(command[0], env, activation)
 	if err != nil {
 		return err

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // tilde shortens a path for people.
 func (a *app) tilde(path string) string {
-	for _, home := range []string{a.Config.Home, files.Real(a.Config.Home)} {
-		if rest, ok := files.Below(home, path+string(filepath.Separator)); ok {
+	for _, home := range []string{a.Config.Home, fsutil.Real(a.Config.Home)} {
+		if rest, ok := fsutil.Below(home, path+string(filepath.Separator)); ok {
 			return filepath.Join("~", rest)
 		}
 	}

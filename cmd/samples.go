@@ -15,9 +15,9 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/install"
-	"cuenv/internal/installer"
 	"cuenv/internal/samples"
 	"cuenv/internal/shquote"
+	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -117,7 +117,7 @@ func (a *app) ensureSamples(ctx context.Context, activation *tools.Activation, c
 		return sdk.Path, nil
 	}
 	spec := versions.Spec{Tool: tools.CUDASDK, Version: cuda.Version.Truncate(2)}
-	if slices.ContainsFunc(installer.Catalogue(), func(l installer.Listed) bool { return l.Version == cuda.Version }) {
+	if slices.ContainsFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool { return l.Version == cuda.Version }) {
 		if _, found, _ := a.Find(spec, nil); !found {
 			spec.Version = cuda.Version // That very installer may be in the cache.
 		}

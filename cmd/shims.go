@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/shims"
 	"cuenv/versions"
@@ -24,12 +24,12 @@ func (a *app) program() (string, error) {
 	}
 	called, _ := exec.LookPath(a.argv0)
 	called, _ = filepath.Abs(called)
-	candidates := []string{filepath.Join(a.Config.ShimDir, "cuenv"+files.Exe)}
+	candidates := []string{filepath.Join(a.Config.ShimDir, "cuenv"+fsutil.Exe)}
 	for _, dir := range a.Env.List("PATH") {
-		candidates = append(candidates, filepath.Join(dir, "cuenv"+files.Exe))
+		candidates = append(candidates, filepath.Join(dir, "cuenv"+fsutil.Exe))
 	}
 	for _, path := range append(candidates, called) {
-		if filepath.IsAbs(path) && strings.HasPrefix(filepath.Base(path), "cuenv") && files.Same(path, self) {
+		if filepath.IsAbs(path) && strings.HasPrefix(filepath.Base(path), "cuenv") && fsutil.Same(path, self) {
 			return path, nil
 		}
 	}
@@ -53,7 +53,7 @@ func (a *app) writeShims(inUse, removed []versions.Installation) error {
 		}
 		for _, command := range tool.Commands {
 			if slices.ContainsFunc(slices.Concat(stored, inUse), func(i versions.Installation) bool {
-				return i.Tool == tool.Name && files.IsProgram(tool.Command(i, command))
+				return i.Tool == tool.Name && fsutil.IsProgram(tool.Command(i, command))
 			}) {
 				commands = append(commands, command)
 			} else if slices.ContainsFunc(removed, func(i versions.Installation) bool { return i.Tool == tool.Name }) {

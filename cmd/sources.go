@@ -9,14 +9,14 @@ import (
 
 	"cuenv/internal/bundle"
 	"cuenv/internal/cache"
-	"cuenv/internal/download"
-	"cuenv/internal/explain"
+	"cuenv/internal/diagnose/explain"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/install"
 	"cuenv/internal/source"
 	"cuenv/internal/source/conda"
+	"cuenv/internal/source/download"
 	"cuenv/internal/source/github"
 	"cuenv/internal/source/imported"
 	"cuenv/internal/source/oldgcc"
@@ -61,7 +61,7 @@ func (a *app) newInstaller(m *tools.Machine) (install.Installer, error) {
 		forCUDA = []source.Source{archives, runfiles}
 	case c.Source != "":
 		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source), "set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
-	case files.FirstProgram(a.Env.List("PATH"), "micromamba") == "":
+	case fsutil.FirstProgram(a.Env.List("PATH"), "micromamba") == "":
 		forCUDA = []source.Source{archives, forge, runfiles}
 	}
 	return install.Installer{

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/projects"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
@@ -123,7 +122,7 @@ func (a *app) verifyTree(ctx context.Context, i versions.Installation, repair bo
 
 // verifyRecords looks for records of links and projects that cannot be read. Nothing can restore those, so repairing removes them.
 func (a *app) verifyRecords(repair bool) (failures []error) {
-	_, damaged, err := projects.List(a.Store)
+	_, damaged, err := store.Projects(a.Store)
 	failures = append(failures, err)
 	for _, tool := range tools.Names() {
 		stored, _ := a.Store.List(tool, versions.Latest) // Listing the trees has already reported any error.

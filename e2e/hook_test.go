@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 )
 
@@ -292,7 +292,7 @@ func TestPitfall12AVersionThatIsAPathOrACommand(t *testing.T) {
 			testkit.Equal(u, sh.output("nvcc || echo refused"), "refused")
 			sh.enter("cd")
 		}
-		testkit.Equal(u, files.Exists(u.path("ran")), false)
+		testkit.Equal(u, fsutil.Exists(u.path("ran")), false)
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 	"cuenv/shellinit"
 )
@@ -40,7 +40,7 @@ func TestTheHookNoticesChangesBeneathIt(t *testing.T) {
 		sh.agrees("NVCC_CCBIN", "launchers")
 		testkit.Must(u, os.RemoveAll(u.store().Root+"/launchers"))
 		sh.enter("")
-		testkit.Equal(u, files.Exists(sh.environ()["NVCC_CCBIN"]), true)
+		testkit.Equal(u, fsutil.Exists(sh.environ()["NVCC_CCBIN"]), true)
 		u.fakeGCC(u.path("first"), "", "12.2.0")
 		sh.agrees("NVCC_CCBIN", "")
 		testkit.Must(u, os.RemoveAll(u.path("first")))
@@ -80,7 +80,7 @@ func TestTheHookNoticesEditsToEveryFileThatSelects(t *testing.T) {
 		u.write(".config/cuenv/config.toml", "shared_roots = [\"~/shared\"]\n")
 		sh.enter("")
 		newer := u.fakeToolkit(u.path("shared/versions/cuda/13.1.0"), "13.1.0", "13")
-		testkit.Must(u, receipt.Write(newer, receipt.Receipt{Tool: "cuda", Version: "13.1.0", Profile: "minimal"}, nil))
+		testkit.Must(u, store.WriteReceipt(newer, store.Receipt{Tool: "cuda", Version: "13.1.0", Profile: "minimal"}, nil))
 		sh.agrees("CUDA_HOME", newer)
 
 		testkit.Equal(u, sh.output("cuenv -y use 12.4 --shell && printenv CUENV_PROMPT"), "cuda 12.4")

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"cuenv/internal/doctor"
+	"cuenv/internal/diagnose/doctor"
 	"cuenv/internal/testkit"
 	"cuenv/versions"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 )
 
@@ -95,10 +95,10 @@ func TestVisualStudioGetsTheRulesAndTheSDK(t *testing.T) {
 	for _, path := range []string{a + rules + ".props", a + rules + ".targets", a + rules + ".Version.props", a + "/lib/x64/cudart.lib", sdk + "/C/common/inc/cutil.h", sdk + "/C/common/lib/x", sdk + "/C/common/Cuda.rules"} {
 		testkit.Write(t, path, "")
 	}
-	testkit.Must(t, receipt.Write(sdk, receipt.Receipt{Tool: "cuda-sdk", Version: "4.2"}, nil))
+	testkit.Must(t, store.WriteReceipt(sdk, store.Receipt{Tool: "cuda-sdk", Version: "4.2"}, nil))
 	u.cuenv("use cuda-sdk@4.2")
 	u.cuenv("ide vs")
-	testkit.Equal(t, files.Exists(u.path("a/cuenv.vsprops")), false)
+	testkit.Equal(t, fsutil.Exists(u.path("a/cuenv.vsprops")), false)
 	props, escaped := u.read("a/Directory.Build.props"), strings.NewReplacer("&", "&amp;", ";", "%3B", "$", "%24").Replace
 	testkit.Contains(t, props, "<CudaToolkitCustomDir>"+escaped(a)+"/<", escaped(a)+rules+".props</ForceImportAfterCppProps>", escaped(a)+rules+".targets<",
 		escaped(sdk)+"/C/common/inc;%(AdditionalIncludeDirectories)", escaped(a)+`/lib\$(Platform);`+escaped(sdk)+`/C/common/lib\$(Platform)`)

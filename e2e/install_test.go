@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 )
 
@@ -81,7 +81,7 @@ func TestAddingAComponentFetchesOnlyThat(t *testing.T) {
 
 	u.cuenv("install --profile full")
 	testkit.Contains(t, u.cuenv("list --json").stdout, `"profile": "full"`, `"cublas"`, `"curand"`, `"gdb"`)
-	testkit.Equal(t, files.IsShim(u.path("bin/cuda-gdb")), true)
+	testkit.Equal(t, fsutil.IsShim(u.path("bin/cuda-gdb")), true)
 	testkit.Equal(t, u.debris(), "")
 }
 

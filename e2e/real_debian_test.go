@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 	"cuenv/internal/testkit/pack"
 )
@@ -48,7 +48,7 @@ func (u *user) repacked(root string) (compiler, runtime pack.Files) {
 
 func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 	parts := os.Getenv("CUENV_TEST_DEBIAN")
-	if !files.Exists(parts+"/trixie") || os.Geteuid() != 0 {
+	if !fsutil.Exists(parts+"/trixie") || os.Geteuid() != 0 {
 		testkit.Missing(t, "CUENV_TEST_DEBIAN (see .ci/debian-toolkits), or root,")
 	}
 	testkit.Program(t, "bwrap")
@@ -86,14 +86,14 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 				testkit.Lacks(u, report, "-lcuda would not link")
 				there.cuenv("ide clangd")
 				u.write("plain.cu", "#include <cmath>\n__global__ void k(float *x) { x[threadIdx.x] = sqrtf(*x); }\n")
-				testkit.Contains(u, there.run(files.Real(testkit.Program(u, "clangd")), "--check=plain.cu").stderr, "0 errors")
+				testkit.Contains(u, there.run(fsutil.Real(testkit.Program(u, "clangd")), "--check=plain.cu").stderr, "0 errors")
 				testkit.Contains(u, there.try("sh", "-c", "/usr/bin/nvcc kernel.cu 2>&1 | cuenv explain").stdout, "g++-"+c.gcc, "cuenv use "+c.series+" gcc@"+c.gcc)
 				testkit.Equal(u, there.sh("gcc@"+c.gcc, buildWithNVCC), want)
 			})
 			u.step("the packages", func(u *user) {
 				debs := parts + "/" + c.series + "/debs"
-				u.refused(1, "install "+strings.Join(files.Glob(debs, "nvidia-*"), " "), "needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
-				installs(u, strings.Join(files.Glob(debs, "*.deb"), " "), c.release)
+				u.refused(1, "install "+strings.Join(fsutil.Glob(debs, "nvidia-*"), " "), "needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
+				installs(u, strings.Join(fsutil.Glob(debs, "*.deb"), " "), c.release)
 			})
 			compiler, runtime := u.repacked(root)
 			u.step("NVIDIA's archives", func(u *user) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 	"cuenv/internal/testkit/pack"
 )
@@ -44,7 +44,7 @@ func (u *user) plainGCC() pack.Files {
 }
 
 func TestRealSealedCompilers(t *testing.T) {
-	if !files.Exists("/usr/include/GL/glut.h") || !files.Exists("/usr/include/CL/cl.h") {
+	if !fsutil.Exists("/usr/include/GL/glut.h") || !fsutil.Exists("/usr/include/CL/cl.h") {
 		testkit.Missing(t, "glut.h or cl.h")
 	}
 	u := newRealUser(t).project()

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"cuenv/cmd"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 )
 
@@ -23,9 +23,9 @@ func TestOnlyVariablesThatAnAnswerUsedAreStored(t *testing.T) {
 	u.env["CUENV_NVIDIA_MIRROR"] = "https://me:hush@mirror.invalid"
 	u.in("a").remembered(u.path("bin/nvcc"))
 	u.in("a").remembered("cuenv", "hook", "bash", "quiet", "", "watches")
-	testkit.Equal(t, len(files.Glob(u.path(".cache/cuenv/answers-2"), "*")) > 0, true)
-	testkit.Equal(t, files.Exists(old), false)
-	testkit.Must(t, files.WalkRegular(u.home, func(path string, _ fs.FileInfo) error {
+	testkit.Equal(t, len(fsutil.Glob(u.path(".cache/cuenv/answers-2"), "*")) > 0, true)
+	testkit.Equal(t, fsutil.Exists(old), false)
+	testkit.Must(t, fsutil.WalkRegular(u.home, func(path string, _ fs.FileInfo) error {
 		testkit.Lacks(t, u.readFile(path), "hush")
 		return nil
 	}))
@@ -67,7 +67,7 @@ func TestADamagedDownloadIsFetchedAgainAndNobodyIsBlamed(t *testing.T) {
 	u.fakeRelease("12.4.1")
 	u.cuenv("install 12.4" + minimal)
 	u.cuenv("uninstall 12.4")
-	testkit.Must(t, files.WalkRegular(u.path(".cache"), func(path string, info fs.FileInfo) error {
+	testkit.Must(t, fsutil.WalkRegular(u.path(".cache"), func(path string, info fs.FileInfo) error {
 		return os.WriteFile(path, make([]byte, info.Size()), 0)
 	}))
 	testkit.Lacks(t, u.cuenv("install 12.4"+minimal).stderr, "mirror")

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -38,7 +38,7 @@ type user struct {
 
 func newUser(t *testing.T) *user {
 	t.Helper()
-	home := filepath.Join(files.Real(t.TempDir()), "home")
+	home := filepath.Join(fsutil.Real(t.TempDir()), "home")
 	u := &user{T: t, home: home, dir: home}
 	u.env = shellinit.Environ{
 		"HOME": home, "PATH": filepath.Dir(binary()) + ":" + u.system("usr/bin"), "LANG": "C.UTF-8", "TERM": "dumb",
@@ -68,7 +68,7 @@ func (u *user) store() versions.Store {
 func (u *user) provide(names ...string) {
 	u.Helper()
 	for _, name := range names {
-		if link := u.system("usr/bin/" + name); !files.Exists(link) {
+		if link := u.system("usr/bin/" + name); !fsutil.Exists(link) {
 			testkit.Symlink(u, testkit.Program(u, name), link)
 		}
 	}
@@ -152,7 +152,7 @@ func (u *user) fakeToolkit(dir string, version versions.Version, newestGCC strin
 // stored puts a stand-in toolkit into the store, and returns its home.
 func (u *user) stored(version versions.Version) string {
 	dir := u.fakeToolkit(u.store().Dir("cuda", version), version, "13")
-	testkit.Must(u, receipt.Write(dir, receipt.Receipt{Tool: "cuda", Version: version, Source: "conda-forge", Profile: "minimal"}, nil))
+	testkit.Must(u, store.WriteReceipt(dir, store.Receipt{Tool: "cuda", Version: version, Source: "conda-forge", Profile: "minimal"}, nil))
 	return dir
 }
 

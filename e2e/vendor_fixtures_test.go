@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cuenv/internal/installer"
+	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/testkit"
 	"cuenv/internal/testkit/pack"
 	"cuenv/versions"
@@ -121,10 +121,10 @@ func (u *user) withOldCompilers() *user {
 // the user a cuenv that differs from the real one only in their checksums.
 func (u *user) publish(installers pack.Files) {
 	u.Helper()
-	table, err := filepath.Abs("../internal/installer/catalogue.tsv")
+	table, err := filepath.Abs("../internal/source/vendorfile/catalogue.tsv")
 	testkit.Must(u, err)
 	text := testkit.Read(u, table)
-	for _, l := range installer.Catalogue() {
+	for _, l := range vendorfile.Catalogue() {
 		if data, ok := installers[l.Name()]; ok {
 			u.write(path.Join("mirror", l.Path()), data)
 			text = strings.ReplaceAll(text, l.Name()+"\t"+l.Checksum, fmt.Sprintf("%s\t%x", l.Name(), sha256.Sum256([]byte(data))))

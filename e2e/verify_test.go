@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 	"cuenv/internal/testkit/pack"
 	"cuenv/versions"
@@ -108,7 +108,7 @@ func TestDamagedRecordsBlockNothing(t *testing.T) {
 			testkit.Contains(u, u.cuenv("verify").stdout, "as installed")
 		}
 		u.cuenv("link " + u.fakeToolkit(u.path("mine"), "11.8", "13"))
-		records := slices.Concat(files.Glob(u.store().Root, "projects/*"), files.Glob(u.store().Root, "links/cuda/*"))
+		records := slices.Concat(fsutil.Glob(u.store().Root, "projects/*"), fsutil.Glob(u.store().Root, "links/cuda/*"))
 		for _, path := range records {
 			testkit.Write(u, path, "")
 		}
@@ -116,27 +116,27 @@ func TestDamagedRecordsBlockNothing(t *testing.T) {
 		testkit.Contains(u, home.cuenv("prune").stderr, "keeping cuda 12.4.1", records[0])
 		testkit.Contains(u, home.try("cuenv", "verify").stderr, records...)
 		home.cuenv("verify --repair")
-		testkit.Equal(u, slices.ContainsFunc(records, files.Exists), false)
+		testkit.Equal(u, slices.ContainsFunc(records, fsutil.Exists), false)
 	})
 }
 
 func TestAPurgeOfEveryFileIsRepaired(t *testing.T) {
 	fromEachSource(t, func(u *user, tree string) {
-		testkit.Must(u, files.WalkRegular(u.store().Root, func(path string, _ fs.FileInfo) error { return os.Remove(path) }))
+		testkit.Must(u, fsutil.WalkRegular(u.store().Root, func(path string, _ fs.FileInfo) error { return os.Remove(path) }))
 		u.cuenv("install")
 		testkit.Equal(u, u.sh("", "nvcc"), "nvcc 12.4.1")
 		testkit.Contains(u, u.cuenv("verify").stdout, "as installed")
-		testkit.Equal(u, files.Exists(tree+"/.cuenv/contents"), true)
+		testkit.Equal(u, fsutil.Exists(tree+"/.cuenv/contents"), true)
 	})
 }
 
 func TestATreeWithoutChecksumsSaysSo(t *testing.T) {
 	fromEachSource(t, func(u *user, tree string) {
 		i := versions.Installation{Path: tree}
-		r, err := receipt.Read(i)
-		packages, packagesErr := receipt.Packages(i)
-		r.Hashed, r.Programs, r.Size = false, nil, r.Size-files.Size(tree+"/.cuenv/contents")
-		testkit.Must(u, errors.Join(err, packagesErr, receipt.Write(tree, r, packages), os.Remove(tree+"/.cuenv/contents")))
+		r, err := store.ReadReceipt(i)
+		packages, packagesErr := store.ReadPackages(i)
+		r.Hashed, r.Programs, r.Size = false, nil, r.Size-fsutil.Size(tree+"/.cuenv/contents")
+		testkit.Must(u, errors.Join(err, packagesErr, store.WriteReceipt(tree, r, packages), os.Remove(tree+"/.cuenv/contents")))
 		testkit.Contains(u, u.cuenv("verify").stdout, "installed without checksums")
 		mine := testkit.Write(u, tree+"/bin/mine", "mine")
 		testkit.Must(u, os.Remove(tree+"/bin/nvcc"))

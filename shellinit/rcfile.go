@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // rcMark ends the one line that cuenv owns in a start-up file.
@@ -20,7 +20,7 @@ func (s Shell) WriteRC(home string, env Environ, program string) (path string, c
 		return "", false, fault.WithHint(fmt.Errorf("%q does not fit on one line", program), "move cuenv to another directory")
 	}
 	word := s.quote(program)
-	if rest, ok := files.Below(home, program); ok {
+	if rest, ok := fsutil.Below(home, program); ok {
 		word = fmt.Sprintf(s.underHome, s.quote(rest)) // Dotfiles travel between machines with different homes.
 	}
 	return editRC(s.rcFile(home, env), fmt.Sprintf(s.rcLine, word, s.name)+rcMark+"\n")
@@ -29,7 +29,7 @@ func (s Shell) WriteRC(home string, env Environ, program string) (path string, c
 // RemoveRC takes the marked line out again.
 func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, err error) {
 	if s.rcProduct != nil {
-		if err := os.Remove(s.rcProduct(home, env)); err != nil && !files.Absent(err) {
+		if err := os.Remove(s.rcProduct(home, env)); err != nil && !fsutil.Absent(err) {
 			return "", false, err
 		}
 	}
@@ -37,16 +37,16 @@ func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, er
 }
 
 func editRC(path, marked string) (_ string, changed bool, err error) {
-	err = files.Editing(filepath.Dir(files.Destination(path)), func() error {
-		old, err := files.ReadLongText(path)
-		if err != nil && !files.Absent(err) {
+	err = fsutil.Editing(filepath.Dir(fsutil.Destination(path)), func() error {
+		old, err := fsutil.ReadLongText(path)
+		if err != nil && !fsutil.Absent(err) {
 			return err
 		}
 		text := replaceMarked(old, marked)
 		if changed = text != old; !changed {
 			return nil
 		}
-		return files.Rewrite(path, text, 0o644)
+		return fsutil.Rewrite(path, text, 0o644)
 	})
 	return path, changed, err
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/memo"
-	"cuenv/internal/memo/record"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/record"
+	"cuenv/internal/replay"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/shellinit"
@@ -21,14 +21,14 @@ import (
 
 // Is reports whether a process with this argv[0] was started as a shim.
 func Is(argv0 string) bool {
-	_, ok := tools.Providing(files.CommandName(argv0), versions.Selection{})
+	_, ok := tools.Providing(fsutil.CommandName(argv0), versions.Selection{})
 	return ok
 }
 
 // Run replaces the process with the program that argv[0] stands for in the
 // working directory. It returns only on failure.
 func Run(argv []string, env shellinit.Environ) error {
-	command, args := files.CommandName(argv[0]), argv[1:]
+	command, args := fsutil.CommandName(argv[0]), argv[1:]
 	recording := record.Start(argv, env.Pairs())
 	w, err := workspace.Open(env)
 	if err != nil {
@@ -56,7 +56,7 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
-	w.Remember(recording, memo.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env), triedVariable)
+	w.Remember(recording, replay.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env), triedVariable)
 	return workspace.Become(t.program, args, t.env)
 }
 
@@ -99,7 +99,7 @@ func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (targ
 		env = maps.Clone(w.Env)
 		env.Set(specs[0].Variable(), string(versions.System))
 	}
-	candidates := files.Programs(fromShim(w.Env.List("PATH"), command), command)
+	candidates := fsutil.Programs(fromShim(w.Env.List("PATH"), command), command)
 	if len(candidates) == 0 {
 		return target{}, &workspace.NotFoundError{Command: command}
 	}
@@ -117,6 +117,6 @@ func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (targ
 
 // fromShim turns dirs so that they start behind the shim: what stands before it has had its turn.
 func fromShim(dirs []string, command string) []string {
-	i := slices.IndexFunc(dirs, func(dir string) bool { return files.IsShim(filepath.Join(dir, command)) })
+	i := slices.IndexFunc(dirs, func(dir string) bool { return fsutil.IsShim(filepath.Join(dir, command)) })
 	return slices.Concat(dirs[i+1:], dirs[:i+1])
 }

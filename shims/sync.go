@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 )
 
@@ -15,18 +15,18 @@ import (
 func Sync(dir, program string, commands, drop []string) (blocked []string, err error) {
 	for _, tool := range tools.All() {
 		for _, command := range tool.Commands {
-			path := filepath.Join(dir, command+files.Exe)
+			path := filepath.Join(dir, command+fsutil.Exe)
 			_, statErr := os.Lstat(path)
 			wanted, present := slices.Contains(commands, command), statErr == nil
 			switch {
-			case present && !files.IsShim(path):
+			case present && !fsutil.IsShim(path):
 				if wanted {
 					blocked = append(blocked, path)
 				}
 			case present && !wanted && slices.Contains(drop, command):
 				err = os.Remove(path)
 			case present || wanted:
-				err = files.MakeShim(program, path)
+				err = fsutil.MakeShim(program, path)
 			}
 			if err != nil {
 				return blocked, err

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 const (
@@ -28,7 +28,7 @@ func (s Store) linkFile(tool string, version Version) string {
 
 // Link remembers an installation that lives outside the store.
 func (s Store) Link(i Installation) error {
-	return files.WriteRecord(s.linkFile(i.Tool, i.Version), linkRecord{Format: linkFormat, Path: i.Path})
+	return fsutil.WriteRecord(s.linkFile(i.Tool, i.Version), linkRecord{Format: linkFormat, Path: i.Path})
 }
 
 // Unlink forgets a link, and leaves what it pointed to.
@@ -36,8 +36,8 @@ func (s Store) Unlink(i Installation) error { return os.Remove(s.linkFile(i.Tool
 
 func (s Store) readLink(tool string, version Version) (Installation, error) {
 	var record linkRecord
-	err := files.ReadRecord(s.linkFile(tool, version), &record, &record.Format, linkFormat)
-	if errors.Is(err, files.ErrDamaged) { // It then leads nowhere, as one whose toolkit has gone does, and can still be forgotten.
+	err := fsutil.ReadRecord(s.linkFile(tool, version), &record, &record.Format, linkFormat)
+	if errors.Is(err, fsutil.ErrDamaged) { // It then leads nowhere, as one whose toolkit has gone does, and can still be forgotten.
 		record.Path, err = "", nil
 	}
 	return Installation{Tool: tool, Version: version, Kind: Linked, Path: record.Path}, err

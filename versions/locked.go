@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
 )
 
@@ -17,7 +17,7 @@ const lockFormat = 1
 // readLocked returns the versions that a lock fixes for a platform. They stand
 // at its top, so a switch never parses the packages below them.
 func readLocked(path, platform string, tools []string) ([]Spec, error) {
-	text, err := files.ReadLongText(path)
+	text, err := fsutil.ReadLongText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -28,8 +28,8 @@ func parseLocked(path, text, platform string, tools []string) ([]Spec, error) {
 	if head, rest, _ := strings.Cut(text, "\n[contents."); !strings.Contains(rest, "[versions") && !tomlfile.HasConflict(rest) {
 		text = head + "\n"
 	}
-	if !strings.Contains(text, "[contents.") && len(text) > files.MaxText {
-		return nil, adviseRelock(fmt.Errorf("%s has more than %d KiB before its first package", path, files.MaxText>>10))
+	if !strings.Contains(text, "[contents.") && len(text) > fsutil.MaxText {
+		return nil, adviseRelock(fmt.Errorf("%s has more than %d KiB before its first package", path, fsutil.MaxText>>10))
 	}
 	var lock struct {
 		Format   int

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
 )
 
@@ -30,8 +30,8 @@ type project struct {
 
 // readProject reads a file of either kind. An absent one asks for nothing.
 func readProject(path string, tools []string) (project, error) {
-	text, err := files.ReadText(path)
-	if files.Absent(err) {
+	text, err := fsutil.ReadText(path)
+	if fsutil.Absent(err) {
 		return project{path: path}, nil
 	}
 	if err != nil {

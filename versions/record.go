@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
 )
 
@@ -17,17 +17,17 @@ import (
 func ProjectDir(dir, home string) string {
 	dirs := ancestors(dir)
 	for _, candidate := range dirs {
-		if files.Same(candidate, home) {
+		if fsutil.Same(candidate, home) {
 			break
 		}
-		if files.Exists(filepath.Join(candidate, ProjectFile)) || files.Exists(filepath.Join(candidate, VersionFile)) {
+		if fsutil.Exists(filepath.Join(candidate, ProjectFile)) || fsutil.Exists(filepath.Join(candidate, VersionFile)) {
 			return candidate
 		}
-		if files.Exists(filepath.Join(candidate, ".git")) {
+		if fsutil.Exists(filepath.Join(candidate, ".git")) {
 			break
 		}
 	}
-	return files.Real(dir)
+	return fsutil.Real(dir)
 }
 
 // Record writes specs, and the profile and components of options, into the TOML
@@ -36,7 +36,7 @@ func ProjectDir(dir, home string) string {
 func Record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
 	var holders []string
 	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Saving reports a failure.
-	err := files.Editing(filepath.Dir(path), func() (err error) {
+	err := fsutil.Editing(filepath.Dir(path), func() (err error) {
 		holders, err = record(path, tools, specs, options)
 		return err
 	})
@@ -83,7 +83,7 @@ func (p project) save(text string, tools []string) error {
 	if _, err := parseProject(p.path, text, tools); err != nil {
 		return fmt.Errorf("left %s alone, because the edit would break it: %w", p.path, err)
 	}
-	return files.Replace(p.path, []byte(text), 0o666)
+	return fsutil.Replace(p.path, []byte(text), 0o666)
 }
 
 func setPlainVersion(text string, version Version) string {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // Origin is the kind of place that a choice came from.
@@ -81,7 +81,7 @@ func (s Selector) enter(selection *Selection, dir string) (err error) {
 		return nil
 	}
 	selection.Project = cmp.Or(selection.Project, dir)
-	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && files.Exists(lock) {
+	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && fsutil.Exists(lock) {
 		selection.LockFile = lock
 		selection.Locked, err = readLocked(lock, s.Platform, s.Tools)
 	}
@@ -145,7 +145,7 @@ func ancestors(dir string) []string {
 	if dir == "" {
 		return nil
 	}
-	dirs := []string{files.Real(dir)}
+	dirs := []string{fsutil.Real(dir)}
 	for {
 		last := dirs[len(dirs)-1]
 		if filepath.Dir(last) == last {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // Kind says how an installation came to be known.
@@ -65,7 +65,7 @@ func (s Store) Generation() (path string, present bool) {
 	if tokens := s.tokens(); len(tokens) > 0 {
 		return tokens[0], true
 	}
-	if files.Exists(s.generationDir()) { // It was purged, or is someone else's.
+	if fsutil.Exists(s.generationDir()) { // It was purged, or is someone else's.
 		return filepath.Join(s.generationDir(), firstToken), false
 	}
 	return s.generationDir(), false
@@ -77,7 +77,7 @@ const (
 )
 
 func (s Store) tokens() (paths []string) {
-	entries, _ := files.ReadDir(s.generationDir())
+	entries, _ := fsutil.ReadDir(s.generationDir())
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && len(name) == len(firstToken) && strings.Trim(name, tokenLetters) == "" {
 			paths = append(paths, filepath.Join(s.generationDir(), name))
@@ -90,7 +90,7 @@ func (s Store) tokens() (paths []string) {
 // rather than counted, so that writers need no lock.
 func (s Store) Touch() error {
 	old, fresh := s.tokens(), filepath.Join(s.generationDir(), rand.Text())
-	if len(old) == 0 && files.Exists(s.generationDir()) {
+	if len(old) == 0 && fsutil.Exists(s.generationDir()) {
 		fresh = filepath.Join(s.generationDir(), firstToken)
 	}
 	// Renaming needs no room, and a full disk is when versions are removed.
@@ -134,8 +134,8 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 
 // matchingNames lists the versions and builds that name entries of dir, passing over strays.
 func matchingNames(dir, suffix string, prefix Version) ([]Installation, error) {
-	entries, err := files.ReadDir(dir)
-	if err != nil && !files.Absent(err) {
+	entries, err := fsutil.ReadDir(dir)
+	if err != nil && !fsutil.Absent(err) {
 		return nil, err
 	}
 	var matches []Installation

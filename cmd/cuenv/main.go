@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"cuenv/cmd"
-	_ "cuenv/internal/memo/replay"
+	_ "cuenv/internal/replay/early"
 )
 
 func main() {

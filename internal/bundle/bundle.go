@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cuenv/internal/receipt"
+	"cuenv/internal/store"
 )
 
 const (
@@ -23,8 +23,8 @@ type manifest struct {
 }
 
 type tree struct {
-	Receipt  receipt.Receipt   `json:"receipt"`
-	Packages []receipt.Package `json:"packages"`
+	Receipt  store.Receipt   `json:"receipt"`
+	Packages []store.Package `json:"packages"`
 }
 
 // namesItsTree reports whether a file is of the one kind that holds its tree's path: pkg-config's.

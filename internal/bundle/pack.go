@@ -15,8 +15,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/receipt"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -24,11 +24,11 @@ import (
 func Pack(ctx context.Context, w io.Writer, platform string, trees []versions.Installation, progress io.Writer) error {
 	m := manifest{Format: format, Platform: platform}
 	for _, i := range trees {
-		r, err := receipt.Read(i)
+		r, err := store.ReadReceipt(i)
 		if err != nil {
 			return err
 		}
-		packages, err := receipt.Packages(i)
+		packages, err := store.ReadPackages(i)
 		if err != nil {
 			return err
 		}

@@ -12,11 +12,11 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"cuenv/internal/archive"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 )
@@ -54,8 +54,8 @@ func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpac
 		return nil, err
 	}
 	defer f.Close()
-	im.UI.Say("unpacking %s (%s) ...", filepath.Base(path), ui.Size(files.Size(path)))
-	bar := im.UI.Bar(filepath.Base(path), files.Size(path))
+	im.UI.Say("unpacking %s (%s) ...", filepath.Base(path), ui.Size(fsutil.Size(path)))
+	bar := im.UI.Bar(filepath.Base(path), fsutil.Size(path))
 	defer bar.Close()
 	var m manifest
 	var refusal error // as opposed to a failure to read
@@ -108,7 +108,7 @@ func (im Importer) parse(path string, text []byte) (m manifest, err error) {
 func (t tree) unpacked(from string) source.Unpacked {
 	return source.Unpacked{Tool: t.Receipt.Tool, Version: t.Receipt.Version, Receipt: &t.Receipt, Plan: source.Plan{
 		Licence: "the licence that it was first installed under",
-		Fetch: func(_ context.Context, dir, final string) ([]receipt.Package, error) {
+		Fetch: func(_ context.Context, dir, final string) ([]store.Package, error) {
 			if err := archive.Move(from, dir); err != nil {
 				return nil, err
 			}
@@ -118,7 +118,7 @@ func (t tree) unpacked(from string) source.Unpacked {
 }
 
 func relocate(dir, final string) error {
-	return files.WalkRegular(dir, func(path string, _ fs.FileInfo) error {
+	return fsutil.WalkRegular(dir, func(path string, _ fs.FileInfo) error {
 		if !namesItsTree(path) {
 			return nil
 		}
@@ -126,6 +126,6 @@ func relocate(dir, final string) error {
 		if err != nil {
 			return err
 		}
-		return files.Replace(path, bytes.ReplaceAll(text, []byte(treeMark), []byte(final)), 0o666)
+		return fsutil.Replace(path, bytes.ReplaceAll(text, []byte(treeMark), []byte(final)), 0o666)
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
 )
 
@@ -86,8 +86,8 @@ func Load(getenv func(string) string) (Config, error) {
 }
 
 func (c *Config) readFile(path string) error {
-	text, err := files.ReadText(path)
-	if files.Absent(err) {
+	text, err := fsutil.ReadText(path)
+	if fsutil.Absent(err) {
 		return nil
 	}
 	if err != nil {

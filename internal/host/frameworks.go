@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -13,8 +13,8 @@ import (
 func PythonInUse(getenv func(string) string) Python {
 	python := ActivePython(getenv)
 	if prefix := pythonOnPath(getenv); python.Prefix == "" && prefix != "" {
-		return Python{Prefix: prefix, sitePackages: slices.Concat(files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
-			files.Glob(prefix, "local/lib/python*/*-packages"), files.Glob(prefix, "lib/python*/*-packages"))}
+		return Python{Prefix: prefix, sitePackages: slices.Concat(fsutil.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
+			fsutil.Glob(prefix, "local/lib/python*/*-packages"), fsutil.Glob(prefix, "lib/python*/*-packages"))}
 	}
 	return python
 }
@@ -42,13 +42,13 @@ func (p Python) Frameworks() (found []Framework) {
 		found = append(found, f)
 	}
 	for _, site := range p.sitePackages {
-		if text, err := files.ReadText(filepath.Join(site, "torch/version.py")); err == nil {
+		if text, err := fsutil.ReadText(filepath.Join(site, "torch/version.py")); err == nil {
 			add(Torch, `(?m)^cuda\b[^=\n]*=\s*['"]([\d.]+)`, text)
 		}
-		for _, info := range files.Glob(site, "cupy_cuda*.dist-info") {
+		for _, info := range fsutil.Glob(site, "cupy_cuda*.dist-info") {
 			add("CuPy", `^cupy_cuda(\d\d)`, filepath.Base(info))
 		}
-		for _, info := range files.Glob(site, "jax_cuda*_plugin-*.dist-info") {
+		for _, info := range fsutil.Glob(site, "jax_cuda*_plugin-*.dist-info") {
 			add("JAX", `^jax_cuda(\d+)`, filepath.Base(info))
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/files"
-	"cuenv/internal/memo/record"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/record"
 	"cuenv/versions"
 )
 
@@ -61,8 +61,8 @@ func (h Host) ReadGraphics() Graphics {
 	record.Doubt() // These files change with no change to their stamps.
 	g := Graphics{GPUs: []GPU{}, Windows: h.IsWindows()}
 	read := func(path string) string {
-		text, err := files.ReadText(path)
-		if err != nil && !files.Absent(err) {
+		text, err := fsutil.ReadText(path)
+		if err != nil && !fsutil.Absent(err) {
 			g.Unknown = append(g.Unknown, err.Error())
 		}
 		return strings.TrimSpace(text)
@@ -80,13 +80,13 @@ func (h Host) ReadGraphics() Graphics {
 			g.Unknown = append(g.Unknown, fmt.Sprintf("the driver states no version: %.80q", strings.TrimSpace(stated)))
 		}
 	}
-	for _, dir := range files.Glob(h.Path("/sys/bus/pci/devices"), "*") {
+	for _, dir := range fsutil.Glob(h.Path("/sys/bus/pci/devices"), "*") {
 		if read(dir+"/vendor") == "0x10de" && strings.HasPrefix(read(dir+"/class"), "0x03") {
-			_, holder := filepath.Split(files.LinkTarget(dir + "/driver"))
+			_, holder := filepath.Split(fsutil.LinkTarget(dir + "/driver"))
 			g.GPUs = append(g.GPUs, GPU{Bus: filepath.Base(dir), Capability: capabilityOf(read(dir + "/device")), HeldBy: holder})
 		}
 	}
-	for _, dir := range files.Glob(h.Path("/proc/driver/nvidia/gpus"), "*") {
+	for _, dir := range fsutil.Glob(h.Path("/proc/driver/nvidia/gpus"), "*") {
 		_, rest, _ := strings.Cut(read(dir+"/information"), "Model:")
 		name, _, _ := strings.Cut(rest, "\n")
 		g.card(filepath.Base(dir)).Name = strings.TrimSpace(name)

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // Host is the machine, seen from the directory that holds its /usr and /opt.
@@ -54,7 +54,7 @@ func Others() []Host {
 
 // GlibcHeaders returns N for the installed headers of glibc 2.N. Compute nodes often have none.
 func (h Host) GlibcHeaders() (minor int, present bool) {
-	return files.Define(h.Path("/usr/include/features.h"), "__GLIBC_MINOR__")
+	return fsutil.Define(h.Path("/usr/include/features.h"), "__GLIBC_MINOR__")
 }
 
 // Multiarch returns the name of Debian's directories for this CPU.

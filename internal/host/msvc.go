@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // ProgramFiles lists the directories that Windows installs programs under.
@@ -29,11 +29,11 @@ type MSVC struct {
 // MSVCs returns the cl.exe on PATH, if there is one, and the installed compilers, newest first.
 // Their directories give their versions, so none is run.
 func (h Host) MSVCs(getenv func(string) string) (onPath *MSVC, installed []MSVC) {
-	if cl := files.FirstProgram(filepath.SplitList(getenv("PATH")), "cl"); cl != "" {
+	if cl := fsutil.FirstProgram(filepath.SplitList(getenv("PATH")), "cl"); cl != "" {
 		onPath = &MSVC{mscVersion(cl), cl}
 	}
 	for _, programs := range h.ProgramFiles(getenv) {
-		for _, dir := range slices.Concat(files.Glob(programs, "Microsoft Visual Studio/*/*/VC/Tools/MSVC/*/bin"), files.Glob(programs, "Microsoft Visual Studio */VC/bin")) {
+		for _, dir := range slices.Concat(fsutil.Glob(programs, "Microsoft Visual Studio/*/*/VC/Tools/MSVC/*/bin"), fsutil.Glob(programs, "Microsoft Visual Studio */VC/bin")) {
 			if version := mscVersion(dir); version != 0 {
 				installed = append(installed, MSVC{version, filepath.Dir(dir)})
 			}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // PythonVariables name the active Python environment.
@@ -21,7 +21,7 @@ type Python struct {
 func ActivePython(getenv func(string) string) Python {
 	prefix := cmp.Or(getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"))
 	if prefix == "" { // Images often put a virtualenv on PATH without activating it.
-		if prefix = pythonOnPath(getenv); prefix == "" || !files.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
+		if prefix = pythonOnPath(getenv); prefix == "" || !fsutil.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
 			return Python{}
 		}
 	}
@@ -30,14 +30,14 @@ func ActivePython(getenv func(string) string) Python {
 
 func sitePackagesOf(prefix string) []string {
 	if runtime.GOOS == "windows" {
-		return files.Glob(prefix, "Lib/site-packages")
+		return fsutil.Glob(prefix, "Lib/site-packages")
 	}
-	return files.Glob(prefix, "lib/python*/site-packages")
+	return fsutil.Glob(prefix, "lib/python*/site-packages")
 }
 
 // pythonOnPath returns the prefix of the first python3 on PATH, or "".
 func pythonOnPath(getenv func(string) string) string {
-	if program := files.FirstProgram(filepath.SplitList(getenv("PATH")), "python3"); program != "" {
+	if program := fsutil.FirstProgram(filepath.SplitList(getenv("PATH")), "python3"); program != "" {
 		return filepath.Dir(filepath.Dir(program))
 	}
 	return ""
@@ -48,15 +48,15 @@ func (p Python) Shadowed(libDir string) []string {
 	if p.Prefix == "" {
 		return nil
 	}
-	own := files.Glob(p.Prefix, "targets/*/lib/lib*.so.*")
-	own = append(own, files.Glob(p.Prefix, "lib/libcudart.so.*")...)
+	own := fsutil.Glob(p.Prefix, "targets/*/lib/lib*.so.*")
+	own = append(own, fsutil.Glob(p.Prefix, "lib/libcudart.so.*")...)
 	for _, site := range p.sitePackages {
-		own = append(own, files.Glob(site, "nvidia/*/lib/lib*.so.*")...)
-		own = append(own, files.Glob(site, "torch/lib/lib*.so.*")...)
+		own = append(own, fsutil.Glob(site, "nvidia/*/lib/lib*.so.*")...)
+		own = append(own, fsutil.Glob(site, "torch/lib/lib*.so.*")...)
 	}
 	var shadowed []string
 	for _, library := range own {
-		if files.Exists(filepath.Join(libDir, filepath.Base(library))) {
+		if fsutil.Exists(filepath.Join(libDir, filepath.Base(library))) {
 			shadowed = append(shadowed, library)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
 )
 
 // The file is a series of YAML documents, so cuenv has one of its own and never touches the others.
@@ -56,13 +56,13 @@ func (p Project) mergeClangd(text string) (string, error) {
 }
 
 func (p Project) clangdDocument() (string, error) {
-	add := []string{"-xcuda", "--cuda-path=" + toolkit.Home(p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
+	add := []string{"-xcuda", "--cuda-path=" + cuda.Home(p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
 	for _, dir := range p.includeDirs() {
-		if !toolkit.Home(filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
+		if !cuda.Home(filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
 			add = append(add, "-isystem"+dir)
 		}
 	}
-	if len(toolkit.Home(p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
+	if len(cuda.Home(p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
 		standIn, err := p.GeneratedFile("curand_mtgp32_kernel.h", "")
 		if err != nil {
 			return "", err

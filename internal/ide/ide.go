@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -61,15 +61,15 @@ func Names() (names []string) {
 func (p Project) Edits(name string) (edits []Edit, err error) {
 	for _, f := range editors()[slices.Index(Names(), name)].files(p) {
 		path := filepath.Join(p.Dir, f.name)
-		old, err := files.ReadLongText(path)
-		if err != nil && !files.Absent(err) {
+		old, err := fsutil.ReadLongText(path)
+		if err != nil && !fsutil.Absent(err) {
 			return nil, err
 		}
 		text, err := f.merge(old)
 		if err != nil {
 			return nil, fault.OrHint(fmt.Errorf("left %s alone: %w", path, err), "correct it or move it away, and run this again")
 		}
-		text = files.EndLinesLike(old, text)
+		text = fsutil.EndLinesLike(old, text)
 		edits = append(edits, Edit{Path: path, Text: text, Changed: text != old, Advice: f.advice})
 	}
 	return edits, nil
@@ -80,7 +80,7 @@ func (p Project) below(patterns ...string) (dirs []string) {
 	for _, active := range p.Activation.Active {
 		for _, pattern := range patterns {
 			if active.Tool != tools.GCC && (active.Tool != "pocl" || pattern != "include") { // That one holds its dependencies' headers.
-				dirs = append(dirs, files.Glob(active.Path, pattern)...)
+				dirs = append(dirs, fsutil.Glob(active.Path, pattern)...)
 			}
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/beevik/etree"
 
-	"cuenv/internal/files"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
-	"cuenv/internal/toolkit"
 	"cuenv/internal/tools"
 )
 
@@ -20,12 +20,12 @@ const emptySheet = `<?xml version="1.0" encoding="utf-8"?>
 
 // wantsLegacy goes by the toolkit, which before 5.0 belongs to those editions, or by a project file of theirs.
 func (p Project) wantsLegacy() bool {
-	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 || len(files.Glob(p.Dir, "*.vcproj"))+len(files.Glob(p.Dir, "*/*.vcproj")) > 0
+	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 || len(fsutil.Glob(p.Dir, "*.vcproj"))+len(fsutil.Glob(p.Dir, "*/*.vcproj")) > 0
 }
 
 func (p Project) legacyFiles() []file {
 	rules := "the .rules file is NvCudaRuntimeApi.rules in Visual Studio's VC\\VCProjectDefaults, if NVIDIA's installer put it there"
-	if found := p.below(toolkit.IntegrationDir+"/rules/*Runtime*.rules", toolkit.IntegrationDir+"/*Runtime*.rules", "C/common/Cuda.rules"); len(found) > 0 {
+	if found := p.below(cuda.IntegrationDir+"/rules/*Runtime*.rules", cuda.IntegrationDir+"/*Runtime*.rules", "C/common/Cuda.rules"); len(found) > 0 {
 		rules = "under Custom Build Rules choose " + found[0]
 	}
 	return []file{
@@ -63,7 +63,7 @@ func (p Project) mergeSheet(text string) (string, error) {
 		for _, name := range []string{"CUDA_PATH", versioned} {
 			macro(name, p.Toolkit.Path+string(filepath.Separator))
 		}
-		macro("CUDA_BIN_PATH", toolkit.Home(p.Toolkit.Path).Bin())
+		macro("CUDA_BIN_PATH", cuda.Home(p.Toolkit.Path).Bin())
 	})
 }
 
@@ -80,5 +80,5 @@ func mergeKeywords(text string) (string, error) {
 			text = tomlfile.AppendLine(text, keyword)
 		}
 	}
-	return files.EndLinesLike("\r\n", text), nil
+	return fsutil.EndLinesLike("\r\n", text), nil
 }

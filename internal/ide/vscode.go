@@ -5,8 +5,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"cuenv/internal/files"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 )
 
 func (p Project) vscode() []file {
@@ -21,13 +21,13 @@ func (p Project) mergeProperties(text string) (string, error) {
 		root.member("version", hujson.Int(4))
 		own := root.arrayAt("configurations").own()
 		earlier := own.textAt("compilerPath")
-		own.set("compilerPath", toolkit.Home(p.Toolkit.Path).NVCC())
+		own.set("compilerPath", cuda.Home(p.Toolkit.Path).NVCC())
 		includes := own.arrayAt("includePath")
 		if len(includes.texts()) == 0 {
 			includes.add(literal("${workspaceFolder}/**"))
 		}
 		includes.keep(p.includeDirs(), func(dir string) bool {
-			return earlier != "" && files.Within(filepath.Join(earlier, "../../include"), dir) || p.InAStore(dir)
+			return earlier != "" && fsutil.Within(filepath.Join(earlier, "../../include"), dir) || p.InAStore(dir)
 		})
 	})
 }

@@ -11,9 +11,9 @@ import (
 	"strconv"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/receipt"
-	"cuenv/internal/scratch"
+	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -21,10 +21,10 @@ import (
 // extend makes the job one of adding to an installed tree.
 func (j *job) extend(base versions.Installation) (err error) {
 	j.base = &base
-	if j.receipt, err = receipt.Read(base); err != nil {
+	if j.receipt, err = store.ReadReceipt(base); err != nil {
 		return err
 	}
-	j.have, err = receipt.Packages(base)
+	j.have, err = store.ReadPackages(base)
 	return err
 }
 

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/source/archive"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -53,10 +52,10 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if j.base == nil || j.receipt.Size != 0 { // Having no size is what keeps an older tree from being pruned.
 		j.receipt.Size = max(size, 1)
 	}
-	kept := slices.DeleteFunc(slices.Clone(j.have), func(had receipt.Package) bool {
-		return slices.ContainsFunc(fetched, func(p receipt.Package) bool { return p.Name == had.Name })
+	kept := slices.DeleteFunc(slices.Clone(j.have), func(had store.Package) bool {
+		return slices.ContainsFunc(fetched, func(p store.Package) bool { return p.Name == had.Name })
 	})
-	if err := receipt.Write(j.staged, j.receipt, slices.Concat(kept, fetched)); err != nil || !files.Exists(in.final(j)) {
+	if err := store.WriteReceipt(j.staged, j.receipt, slices.Concat(kept, fetched)); err != nil || !fsutil.Exists(in.final(j)) {
 		return err
 	}
 	return draft.TakeModesOf(in.final(j))
@@ -64,7 +63,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 
 // assemble fetches a job's files, and lays them over a copy of the tree that they add to.
 // The installed tree is not touched, and keeps working until the two are exchanged.
-func (in Installer) assemble(ctx context.Context, j *job) (draft store.Draft, fetched []receipt.Package, err error) {
+func (in Installer) assemble(ctx context.Context, j *job) (draft store.Draft, fetched []store.Package, err error) {
 	draft, fresh := store.Draft{Dir: j.staged}, j.staged
 	if j.base != nil {
 		fresh += ".new"

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -33,7 +33,7 @@ func (in Installer) dedupe(staged versions.Installation) (size int64, err error)
 	at, _ := slices.BinarySearchFunc(others, staged.Version, func(i versions.Installation, v versions.Version) int { return i.Version.Compare(v) })
 	others = others[max(0, at-dedupeNeighbours/2):min(len(others), at+dedupeNeighbours/2)]
 
-	err = files.WalkRegular(staged.Path, func(path string, info fs.FileInfo) error {
+	err = fsutil.WalkRegular(staged.Path, func(path string, info fs.FileInfo) error {
 		size += info.Size()
 		for _, other := range others {
 			if info.Size() >= dedupeFrom && shareFile(path, info, filepath.Join(other.Path, path[len(staged.Path):])) {
@@ -55,7 +55,7 @@ func shareFile(path string, info fs.FileInfo, twin string) bool {
 		return true
 	}
 	draft := path + ".cuenv-link"
-	if !files.SameContents(path, twin) || os.Link(twin, draft) != nil { // Without hard links it only takes more room.
+	if !fsutil.SameContents(path, twin) || os.Link(twin, draft) != nil { // Without hard links it only takes more room.
 		return false
 	}
 	defer os.Remove(draft)

@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -81,7 +80,7 @@ func (t *transaction) selectionFor(j *job) versions.Selection {
 func (in Installer) unpackFiles(ctx context.Context, paths []string, stage string) (trees []source.Unpacked, err error) {
 	var size int64
 	for _, path := range paths {
-		size += files.Size(files.Real(path))
+		size += fsutil.Size(fsutil.Real(path))
 	}
 	if err := checkSpace(stage, size); err != nil {
 		return nil, err
@@ -102,7 +101,7 @@ func (in Installer) unpackFiles(ctx context.Context, paths []string, stage strin
 
 // take makes a job of an unpacked tree.
 func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) (err error) {
-	j := &job{Plan: tree.Plan, receipt: receipt.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Machine.Host.Platform()}}
+	j := &job{Plan: tree.Plan, receipt: store.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Machine.Host.Platform()}}
 	if j.Tool = tree.Tool; tree.Receipt != nil {
 		j.receipt = *tree.Receipt
 	}
@@ -114,7 +113,7 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	if tree.Adds || in.bringsMore(j) {
 		return in.takeAddition(ctx, t, j, tree.AddsHint)
 	}
-	if t.jobFor(j.at("")) != nil || files.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
+	if t.jobFor(j.at("")) != nil || fsutil.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
 		tree.Missing = nil
 		return in.takeAgain(ctx, t, j)
 	}
@@ -146,9 +145,9 @@ func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error
 
 // bringsMore reports whether the job's files are those that an installed tree was made of, and others besides.
 func (in Installer) bringsMore(j *job) bool {
-	have, _ := receipt.Packages(j.at(in.final(j))) // With no such tree there are none.
-	fresh := slices.DeleteFunc(slices.Clone(j.Packages), func(p receipt.Package) bool {
-		return slices.ContainsFunc(have, func(had receipt.Package) bool { return had.SHA256 == p.SHA256 })
+	have, _ := store.ReadPackages(j.at(in.final(j))) // With no such tree there are none.
+	fresh := slices.DeleteFunc(slices.Clone(j.Packages), func(p store.Package) bool {
+		return slices.ContainsFunc(have, func(had store.Package) bool { return had.SHA256 == p.SHA256 })
 	})
 	return j.Tool == tools.CUDA && len(fresh) > 0 && len(fresh) < len(j.Packages)
 }
@@ -156,7 +155,7 @@ func (in Installer) bringsMore(j *job) bool {
 // warnOfMissing names the packages that neither the job's files nor earlier ones brought.
 func (in Installer) warnOfMissing(j *job, names []string) {
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(j.have, func(had receipt.Package) bool { return strings.HasPrefix(had.Name, name+"_") })
+		return slices.ContainsFunc(j.have, func(had store.Package) bool { return strings.HasPrefix(had.Name, name+"_") })
 	})
 	if len(names) > 0 {
 		in.UI.Warn(fault.WithHint(fmt.Errorf("%s lacks the libraries of these packages: %s", j, strings.Join(names, ", ")),

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"slices"
 
+	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/lockfile"
-	"cuenv/internal/scratch"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"

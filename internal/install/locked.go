@@ -9,8 +9,8 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/lockfile"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -43,7 +43,7 @@ func (in Installer) audit(order Order) error {
 		if err != nil || missing != nil || entry == nil {
 			continue // Installing reports or mends these.
 		}
-		packages, err := receipt.Packages(i)
+		packages, err := store.ReadPackages(i)
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (in Installer) audit(order Order) error {
 
 // compareStored refuses a wrong checksum. Other builds of the same version are only warned
 // of, unless the order is strict: other projects share the tree, so it is not replaced unasked.
-func (in Installer) compareStored(order Order, entry lockfile.Entry, i versions.Installation, packages []receipt.Package) error {
+func (in Installer) compareStored(order Order, entry lockfile.Entry, i versions.Installation, packages []store.Package) error {
 	err := entry.Compare(packages)
 	if !errors.Is(err, lockfile.ErrOtherPackages) {
 		return err
@@ -96,7 +96,7 @@ func (in Installer) checkListed(order Order, j *job) error {
 }
 
 // checkFetched holds what a job brought to its lock entry, if it has one.
-func (in Installer) checkFetched(order Order, j *job, fetched []receipt.Package) error {
+func (in Installer) checkFetched(order Order, j *job, fetched []store.Package) error {
 	switch {
 	case j.entry == nil:
 		return nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -44,7 +44,7 @@ func (in Installer) outdated() (trees []versions.Installation) {
 		}
 		stored, _ := in.Machine.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
 		for _, i := range stored {
-			if i.Kind == versions.Installed && isOutdated(i) && files.Writable(i.Path) && files.Writable(in.Machine.Store.Root) {
+			if i.Kind == versions.Installed && isOutdated(i) && fsutil.Writable(i.Path) && fsutil.Writable(in.Machine.Store.Root) {
 				trees = append(trees, i)
 			}
 		}
@@ -57,6 +57,6 @@ func isOutdated(i versions.Installation) bool {
 	if current == 0 {
 		return false
 	}
-	r, err := receipt.Read(i)
+	r, err := store.ReadReceipt(i)
 	return err == nil && r.Fixups < current && tools.CheckPrograms(i) == nil // Restoring a damaged tree mends it too.
 }

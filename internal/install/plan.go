@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"cuenv/internal/lockfile"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -19,8 +19,8 @@ import (
 type job struct {
 	gap
 	source.Plan
-	receipt receipt.Receipt
-	have    []receipt.Package
+	receipt store.Receipt
+	have    []store.Package
 	// leftOut are the components of its profile that the source lacks.
 	leftOut  []string
 	required []string
@@ -118,7 +118,7 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 	if at < 0 {
 		return nil, errNoSuchRelease
 	}
-	j := &job{gap: g, receipt: receipt.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Machine.Host.Platform()}}
+	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Machine.Host.Platform()}}
 	options := j.follow(order)
 	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
 	return j, j.ask(ctx, s, options)

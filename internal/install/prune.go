@@ -8,9 +8,7 @@ import (
 
 	"cuenv/internal/cache"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/projects"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
@@ -36,7 +34,7 @@ func (w Waste) Size() int64 {
 	for _, i := range w.Versions {
 		paths = append(paths, i.Path)
 	}
-	return files.Freed(paths)
+	return fsutil.Freed(paths)
 }
 
 // FindWaste lists what can be shown to be unused. It changes nothing.
@@ -49,7 +47,7 @@ func FindWaste(w *workspace.Workspace) (Waste, error) {
 		return Waste{Spared: []string{"everything: an install is under way"}}, nil
 	}
 	waste := Waste{goneProjects: uses.Gone, Cache: cache.Dir(w.Config.Cache).Prunable()}
-	if slices.ContainsFunc(w.Shared, func(s versions.Store) bool { return files.Same(s.Root, w.Store.Root) }) {
+	if slices.ContainsFunc(w.Shared, func(s versions.Store) bool { return fsutil.Same(s.Root, w.Store.Root) }) {
 		waste.Spared = []string{"every version: this store is among the shared ones, and its users' projects are not known"}
 		return waste, nil
 	}
@@ -73,7 +71,7 @@ func FindWaste(w *workspace.Workspace) (Waste, error) {
 }
 
 func reasonToKeep(s versions.Store, i versions.Installation, uses workspace.Uses) string {
-	r, err := receipt.Read(i)
+	r, err := store.ReadReceipt(i)
 	switch {
 	case err != nil:
 		return err.Error()
@@ -112,7 +110,7 @@ func (in Installer) Prune(ctx context.Context, w *workspace.Workspace, confirm f
 		err = errors.Join(err, part.Remove())
 	}
 	for _, project := range waste.goneProjects {
-		err = errors.Join(err, projects.Forget(w.Store, project))
+		err = errors.Join(err, store.ForgetProject(w.Store, project))
 	}
 	return errors.Join(err, cache.Dir(w.Config.Cache).ForgetTimes(), store.Remove(w.Store, waste.Versions, gone))
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -40,8 +39,8 @@ func (in Installer) firstDamaged(s versions.Selection) (versions.Installation, b
 		if i.Kind != versions.Installed {
 			continue
 		}
-		_, receiptErr := receipt.Read(i)
-		_, packagesErr := receipt.Packages(i)
+		_, receiptErr := store.ReadReceipt(i)
+		_, packagesErr := store.ReadPackages(i)
 		if tools.CheckPrograms(i) != nil || !i.Shared && (tools.IsDamage(receiptErr) || tools.IsDamage(packagesErr)) {
 			return i, true
 		}
@@ -78,7 +77,7 @@ func (in Installer) Repair(ctx context.Context, i versions.Installation, depth s
 // planAgain returns the job that would make an installed tree afresh.
 func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*job, error) {
 	g := gap{named: true, forCUDA: i.ForCUDA, Need: tools.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
-	r, err := receipt.Read(i)
+	r, err := store.ReadReceipt(i)
 	if err != nil { // Only the files can say how much of it there was.
 		var order Order
 		if tool := tools.Named(i.Tool); tool.Components != nil {
@@ -87,7 +86,7 @@ func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*jo
 		}
 		return in.planGap(ctx, order, g)
 	}
-	packages, _ := receipt.Packages(i) // Without them the source chooses.
+	packages, _ := store.ReadPackages(i) // Without them the source chooses.
 	j := &job{gap: g, receipt: r}
 	if r.Source == fileSource {
 		return nil, fault.WithHint(fmt.Errorf("%s came from files of yours, and only they can restore it", j), "run `cuenv install` with %s", fileNames(packages))
@@ -103,7 +102,7 @@ func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*jo
 	return j, nil
 }
 
-func fileNames(packages []receipt.Package) string {
+func fileNames(packages []store.Package) string {
 	var names []string
 	for _, p := range packages {
 		if p.Build == "" { // The others are conda's, which cuenv fetches itself.
@@ -116,19 +115,19 @@ func fileNames(packages []receipt.Package) string {
 // restore builds the job's tree, and mends the installed one from it. What cannot be mended goes into t.trial.
 func (in Installer) restore(ctx context.Context, t *transaction, j *job, report store.Report) error {
 	installed := j.at(in.final(j))
-	had, packagesErr := receipt.Packages(installed)
-	_, receiptErr := receipt.Read(installed)
+	had, packagesErr := store.ReadPackages(installed)
+	_, receiptErr := store.ReadReceipt(installed)
 	j.replaces, in.Machine.Pending = true, append(in.Machine.Pending, j.at(""))
 	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "fresh")); err != nil {
 		return err
 	}
-	fetched, err := receipt.Packages(j.at(j.staged))
+	fetched, err := store.ReadPackages(j.at(j.staged))
 	if err != nil {
 		return err
 	}
 	// Patches and the like may have been added from files.
-	others := slices.DeleteFunc(had, func(p receipt.Package) bool {
-		return slices.ContainsFunc(fetched, func(f receipt.Package) bool { return f.SHA256 == p.SHA256 })
+	others := slices.DeleteFunc(had, func(p store.Package) bool {
+		return slices.ContainsFunc(fetched, func(f store.Package) bool { return f.SHA256 == p.SHA256 })
 	})
 	t.jobs = append(t.jobs, j)
 	if !report.Hashed || cmp.Or(receiptErr, packagesErr) != nil {

@@ -9,7 +9,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/lockfile"
-	"cuenv/internal/receipt"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -126,7 +126,7 @@ func (in Installer) describe(ctx context.Context, order Order, tool string, upgr
 	if tools.Named(tool).Components != nil {
 		e.Profile, e.Components = content.Profile, content.Components
 	}
-	if at := slices.IndexFunc(e.Packages, func(p receipt.Package) bool { return p.SHA256 == "" }); at >= 0 {
+	if at := slices.IndexFunc(e.Packages, func(p store.Package) bool { return p.SHA256 == "" }); at >= 0 {
 		return e, fault.WithHint(fmt.Errorf("no SHA-256 is published for %s", e.Packages[at].Name),
 			"run `cuenv install %s` on %s, then `cuenv lock` there", versions.Spec{Tool: tool, Version: e.Version}, in.Machine.Host.Platform())
 	}
@@ -159,7 +159,7 @@ func (in Installer) describeInstalled(ctx context.Context, i versions.Installati
 		return nil, err
 	}
 	for n, p := range j.Packages {
-		if at := slices.IndexFunc(installed, func(have receipt.Package) bool { return have.Name == p.Name }); at >= 0 {
+		if at := slices.IndexFunc(installed, func(have store.Package) bool { return have.Name == p.Name }); at >= 0 {
 			j.Packages[n] = installed[at]
 		}
 	}

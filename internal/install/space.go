@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/ui"
 )
 
@@ -20,7 +20,7 @@ const spaceHint = "free some space, try --profile minimal, or set CUENV_ROOT and
 // checkSpace refuses early what would fill the disk that holds stage.
 func checkSpace(stage string, packedSize int64) error {
 	needed := spaceFactor * packedSize
-	if free, known := files.FreeSpace(stage); known && free < needed {
+	if free, known := fsutil.FreeSpace(stage); known && free < needed {
 		root := filepath.Dir(filepath.Dir(stage))
 		return fault.WithHint(fmt.Errorf("too little disk: this needs about %s, and %s has %s free", ui.Size(needed), root, ui.Size(free)), spaceHint)
 	}
@@ -32,9 +32,9 @@ func explainFullDisk(err error, dir string) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && filepath.IsAbs(failed.Path) {
 		dir = filepath.Dir(failed.Path)
 	}
-	if err = files.NameShortage(err, dir); files.DiskFull(err) && strings.Contains(err.Error(), "inodes") {
+	if err = fsutil.NameShortage(err, dir); fsutil.DiskFull(err) && strings.Contains(err.Error(), "inodes") {
 		return err
-	} else if files.DiskFull(err) {
+	} else if fsutil.DiskFull(err) {
 		return fault.WithHint(fmt.Errorf("too little disk: %w", err), spaceHint)
 	}
 	return err

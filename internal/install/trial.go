@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
 	"cuenv/versions"
@@ -50,7 +50,7 @@ func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *
 	if output, err := workspace.Build(ctx, trial, env, activation, dir); err != nil {
 		return output, fmt.Errorf("did not compile %s (%s: %w)", trial.What, filepath.Base(trial.Command), err)
 	}
-	if !files.Exists(filepath.Join(dir, workspace.TrialOutput)) { // NVCC_APPEND_FLAGS can ask for a dry run.
+	if !fsutil.Exists(filepath.Join(dir, workspace.TrialOutput)) { // NVCC_APPEND_FLAGS can ask for a dry run.
 		return "", nil
 	}
 	if output, err := workspace.RunBuilt(ctx, env, dir); err != nil {

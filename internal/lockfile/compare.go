@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/receipt"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -16,19 +16,19 @@ var ErrOtherPackages = errors.New("its packages are not the locked ones")
 
 // Covers reports whether the entry holds all that options ask for.
 func (e Entry) Covers(options versions.Options) bool {
-	return e.Profile == "" || len(receipt.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
+	return e.Profile == "" || len(store.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
 }
 
 // Lists reports whether the entry names a package.
-func (e Entry) Lists(p receipt.Package) bool {
-	return slices.ContainsFunc(e.Packages, func(locked receipt.Package) bool {
+func (e Entry) Lists(p store.Package) bool {
+	return slices.ContainsFunc(e.Packages, func(locked store.Package) bool {
 		return locked.Name == PlainName(p.Name) && locked.Version == p.Version && locked.Build == p.Build
 	})
 }
 
 // CheckSums refuses a package that has a locked name and version, and another checksum.
 // A package whose checksum is not known yet passes.
-func (e Entry) CheckSums(packages []receipt.Package) error {
+func (e Entry) CheckSums(packages []store.Package) error {
 	for _, p := range packages {
 		for _, locked := range e.Packages {
 			if PlainName(p.Name) == locked.Name && p.Version == locked.Version && p.Build == locked.Build && p.SHA256 != "" && !strings.EqualFold(p.SHA256, locked.SHA256) {
@@ -41,12 +41,12 @@ func (e Entry) CheckSums(packages []receipt.Package) error {
 }
 
 // Compare checks that packages hold every locked one.
-func (e Entry) Compare(packages []receipt.Package) error {
+func (e Entry) Compare(packages []store.Package) error {
 	if err := e.CheckSums(packages); err != nil {
 		return err
 	}
 	for _, locked := range e.Packages {
-		if !slices.ContainsFunc(packages, func(p receipt.Package) bool { return strings.EqualFold(p.SHA256, locked.SHA256) }) {
+		if !slices.ContainsFunc(packages, func(p store.Package) bool { return strings.EqualFold(p.SHA256, locked.SHA256) }) {
 			return fmt.Errorf("%w: it lacks %s", ErrOtherPackages, strings.TrimSpace(locked.Name+" "+locked.Version+" "+locked.Build))
 		}
 	}

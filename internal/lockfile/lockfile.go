@@ -11,12 +11,12 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/download"
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/source/download"
+	"cuenv/internal/store"
 	"cuenv/internal/tomlfile"
-	"cuenv/internal/toolkit"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -37,7 +37,7 @@ type Entry struct {
 	Profile versions.Profile
 	// Components are those beyond the profile that the project asks for.
 	Components []string
-	Packages   []receipt.Package
+	Packages   []store.Package
 }
 
 type document struct {
@@ -48,7 +48,7 @@ type document struct {
 
 // Read returns the lock at path.
 func Read(path string) (Lock, error) {
-	text, err := files.ReadLongText(path)
+	text, err := fsutil.ReadLongText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (e Entry) check(tool string) error {
 			return fmt.Errorf("%s has no SHA-256", p.Name)
 		}
 	}
-	return cmp.Or(checkNames(e.Source), toolkit.CheckComponents(e.Components))
+	return cmp.Or(checkNames(e.Source), cuda.CheckComponents(e.Components))
 }
 
 // checkNames keeps out whatever a path, an address or a program's option could be made of.
@@ -134,11 +134,11 @@ func (l Lock) Write(path string) (changed bool, err error) {
 	if _, err := parse(path, text); err != nil {
 		return false, err
 	}
-	old, _ := files.ReadLongText(path) // One that cannot be read is replaced.
-	if text = files.EndLinesLike(old, text); text == old {
+	old, _ := fsutil.ReadLongText(path) // One that cannot be read is replaced.
+	if text = fsutil.EndLinesLike(old, text); text == old {
 		return false, nil
 	}
-	return true, files.Replace(path, []byte(text), 0o666)
+	return true, fsutil.Replace(path, []byte(text), 0o666)
 }
 
 // String lays the lock out for diffs: sorted, a package to a line. The versions
@@ -172,7 +172,7 @@ func (e Entry) contents() string {
 		fmt.Fprintf(&b, "components = [\"%s\"]\n", strings.Join(e.Components, `", "`))
 	}
 	b.WriteString("packages = [\n")
-	for _, p := range slices.SortedFunc(slices.Values(e.Packages), func(a, b receipt.Package) int { return cmp.Compare(a.Name, b.Name) }) {
+	for _, p := range slices.SortedFunc(slices.Values(e.Packages), func(a, b store.Package) int { return cmp.Compare(a.Name, b.Name) }) {
 		build := ""
 		if p.Build != "" {
 			build = ", build = " + strconv.Quote(p.Build)

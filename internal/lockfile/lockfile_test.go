@@ -5,19 +5,19 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cuenv/internal/receipt"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 	"cuenv/versions"
 )
 
 func drawLock(t *rapid.T) Lock {
 	name := rapid.StringMatching(`[a-z0-9_][a-zA-Z0-9_.+-]{0,12}`)
-	packages := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) receipt.Package {
-		return receipt.Package{
+	packages := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) store.Package {
+		return store.Package{
 			Name: name.Draw(t, "name"), Version: name.Draw(t, "version"), Build: rapid.OneOf(name, rapid.Just("")).Draw(t, "build"),
 			SHA256: rapid.StringMatching(`[0-9a-f]{64}`).Draw(t, "sum"),
 		}
-	}), 1, 4, func(p receipt.Package) string { return p.Name })
+	}), 1, 4, func(p store.Package) string { return p.Name })
 	entry := rapid.Custom(func(t *rapid.T) Entry {
 		return Entry{Version: versions.Version(rapid.StringMatching(`[1-9]\.[1-9]0?`).Draw(t, "version")), Source: name.Draw(t, "source"), Packages: packages.Draw(t, "packages")}
 	})

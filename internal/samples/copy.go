@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 )
 
 // Defaults are what the makefiles of a copy use where no hook has set anything. Either may be empty.
@@ -35,7 +35,7 @@ func (c Choice) Copy(to string, defaults Defaults) error {
 		case entry.Type().IsRegular() && entry.Name() == "CMakeLists.txt":
 			adapt = admitNewCMake
 		case !entry.Type().IsRegular() || !strings.HasPrefix(entry.Name(), "Makefile") && path.Ext(name) != ".mk":
-			return files.Copy(from, target)
+			return fsutil.Copy(from, target)
 		}
 		text, err := os.ReadFile(from)
 		if err != nil {
@@ -62,7 +62,7 @@ func (d Defaults) makefile(text string) string {
 	text = setting.ReplaceAllStringFunc(text, func(line string) string {
 		return setting.FindStringSubmatch(line)[1] + "?= " + quote(d.Toolkit)
 	})
-	exports := "export LD_RUN_PATH ?= " + quote(toolkit.Home(d.Toolkit).Lib()) + "\n"
+	exports := "export LD_RUN_PATH ?= " + quote(cuda.Home(d.Toolkit).Lib()) + "\n"
 	if d.Compilers != "" {
 		exports += "export PATH := " + quote(d.Compilers) + ":$(PATH)\n"
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // list returns the directories of the samples in an SDK, relative to it.
@@ -32,12 +32,12 @@ func list(sdk string) (dirs []string, err error) {
 }
 
 func isSample(dir string) bool {
-	hasSource := len(files.Glob(dir, "*.c*"))+len(files.Glob(dir, "src/*.c*")) > len(files.Glob(dir, "*.cmake"))
-	return hasSource && (usesMake(dir) || files.Exists(filepath.Join(dir, "CMakeLists.txt")))
+	hasSource := len(fsutil.Glob(dir, "*.c*"))+len(fsutil.Glob(dir, "src/*.c*")) > len(fsutil.Glob(dir, "*.cmake"))
+	return hasSource && (usesMake(dir) || fsutil.Exists(filepath.Join(dir, "CMakeLists.txt")))
 }
 
 // usesMake reports whether a directory has a makefile. AMD's samples use CMake, and so do NVIDIA's from 12.8.
-func usesMake(dir string) bool { return files.Exists(filepath.Join(dir, "Makefile")) }
+func usesMake(dir string) bool { return fsutil.Exists(filepath.Join(dir, "Makefile")) }
 
 // BuildCommand returns what builds the sample in dir. Makefiles in a copy know their toolchain; CMake has to be given it.
 func BuildCommand(dir string, hooked bool) string {

@@ -8,10 +8,10 @@ import (
 	"io"
 	"slices"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/download"
 	"cuenv/internal/fault"
-	"cuenv/internal/receipt"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/source/download"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -60,16 +60,16 @@ type Request struct {
 	// Runtime asks for a toolkit's libraries, with no compiler and no need of headers.
 	Runtime bool
 	// Locked, if set, are the very packages to take where the source has a choice.
-	Locked []receipt.Package
+	Locked []store.Package
 	// Required components must be there. Optional ones are left out where the release has none.
 	Required, Optional []string
 	// Have lists the packages that are installed already.
-	Have []receipt.Package
+	Have []store.Package
 }
 
 // Has reports whether a package of that name is installed already.
 func (r Request) Has(name string) bool {
-	return slices.ContainsFunc(r.Have, func(p receipt.Package) bool { return p.Name == name })
+	return slices.ContainsFunc(r.Have, func(p store.Package) bool { return p.Name == name })
 }
 
 // Plan is a request that a source can meet.
@@ -77,7 +77,7 @@ type Plan struct {
 	// Size is the number of bytes to fetch, or zero if that is unknown.
 	Size int64
 	// Packages are what Fetch will bring. Some checksums are known only then.
-	Packages []receipt.Package
+	Packages []store.Package
 	// Components are those of the request that the tree will hold.
 	Components []string
 	// Whole says that the tree comes in one piece, whose components show once it is unpacked.
@@ -86,7 +86,7 @@ type Plan struct {
 	Licence string
 	// Fetch verifies and unpacks into dir, which does not exist yet and will be renamed to final.
 	// The files come out in the tool's usual layout. It is nil if there is nothing to fetch.
-	Fetch func(ctx context.Context, dir, final string) ([]receipt.Package, error)
+	Fetch func(ctx context.Context, dir, final string) ([]store.Package, error)
 	// Settle, if set, completes the tree at dir once what was fetched has joined what was installed.
 	Settle func(dir string) error
 }
@@ -96,7 +96,7 @@ type Unpacked struct {
 	Tool    string
 	Version versions.Version
 	// Receipt is set for a tree that another cuenv installed.
-	Receipt *receipt.Receipt
+	Receipt *store.Receipt
 	ForCUDA versions.Version
 	// Adds says that it is an addition to a tree whose version starts with Version, not one itself.
 	Adds bool
@@ -113,8 +113,8 @@ type Unpacked struct {
 type Importer func(ctx context.Context, paths []string, dir string) ([]Unpacked, error)
 
 // FilePackage describes a file that is a package by itself, before it is fetched.
-func FilePackage(f download.File, version versions.Version) receipt.Package {
-	p := receipt.Package{Name: f.Name, Version: string(version), Size: f.Size}
+func FilePackage(f download.File, version versions.Version) store.Package {
+	p := store.Package{Name: f.Name, Version: string(version), Size: f.Size}
 	if download.IsSHA256(f.Checksum) {
 		p.SHA256 = f.Checksum
 	}
@@ -123,18 +123,18 @@ func FilePackage(f download.File, version versions.Version) receipt.Package {
 
 // PlanTree plans an archive with one top directory, which becomes the tree.
 func PlanTree(c *download.Client, f download.File, version versions.Version, licence string) Plan {
-	return Plan{Size: f.Size, Packages: []receipt.Package{FilePackage(f, version)}, Licence: licence,
-		Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+	return Plan{Size: f.Size, Packages: []store.Package{FilePackage(f, version)}, Licence: licence,
+		Fetch: func(ctx context.Context, dir, _ string) ([]store.Package, error) {
 			return fetchTree(ctx, c, f, version, dir)
 		}}
 }
 
-func fetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []receipt.Package, err error) {
+func fetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []store.Package, err error) {
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		fetched, err := c.Fetch(ctx, f.Name, []download.File{f}, func(_ int, r io.Reader) error {
 			return t.Extract(r, archive.BelowTop)
 		})
-		packages = []receipt.Package{{Name: f.Name, Version: string(version), SHA256: fetched[0].SHA256, Size: fetched[0].Size}}
+		packages = []store.Package{{Name: f.Name, Version: string(version), SHA256: fetched[0].SHA256, Size: fetched[0].Size}}
 		return err
 	})
 	return packages, err

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/filelock"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/fsutil/filelock"
 	"cuenv/versions"
 )
 
@@ -29,7 +29,7 @@ func lockClaim(s versions.Store, i versions.Installation, mode filelock.Mode) (*
 
 // Owns reports whether cuenv made the directory of a tree. The store may have been put among other people's files.
 func Owns(s versions.Store, i versions.Installation) bool {
-	if files.Exists(filepath.Join(s.DirOf(i), recordsDir)) || files.Exists(claimFile(s, i)) {
+	if fsutil.Exists(filepath.Join(s.DirOf(i), recordsDir)) || fsutil.Exists(claimFile(s, i)) {
 		return true
 	}
 	listing, err := List(s.DirOf(i))
@@ -52,7 +52,7 @@ func User(s versions.Store, i versions.Installation) string {
 	if process := processUsing(i.Path); process != "" {
 		return process
 	}
-	if !files.Exists(claimFile(s, i)) {
+	if !fsutil.Exists(claimFile(s, i)) {
 		return ""
 	}
 	lock, err := lockClaim(s, i, filelock.Exclusive)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // recordsDir holds cuenv's own files inside a tree.
@@ -53,7 +53,7 @@ func parseContents(path, text string) (Contents, error) {
 	if _, err := fmt.Sscanf(text, contentsHeader, &format); err == nil && format > contentsFormat {
 		return nil, fault.NewerFormat(path, format, contentsFormat)
 	}
-	damaged := fmt.Errorf("%s is %w", path, files.ErrDamaged)
+	damaged := fmt.Errorf("%s is %w", path, fsutil.ErrDamaged)
 	body := text[:max(0, len(text)-len(trailer("")))]
 	if format < 1 || body+trailer(body) != text {
 		return nil, damaged
@@ -106,5 +106,5 @@ func (c Contents) String() string {
 
 // Write records the contents in the tree at dir.
 func (c Contents) Write(dir string) error {
-	return files.Replace(filepath.Join(dir, contentsFile), []byte(c.String()), 0o666)
+	return fsutil.Replace(filepath.Join(dir, contentsFile), []byte(c.String()), 0o666)
 }

@@ -10,8 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 	"cuenv/versions"
 )
@@ -29,7 +28,7 @@ func TestContentsSurviveWritingAndShowAnyDamage(t *testing.T) {
 		}
 		at := rapid.IntRange(0, len(text)-1).Draw(t, "place")
 		for _, damaged := range []string{text[:at], text[:at] + "\x00" + text[at+1:]} {
-			if _, err := parseContents("", damaged); !errors.Is(err, files.ErrDamaged) {
+			if _, err := parseContents("", damaged); !errors.Is(err, fsutil.ErrDamaged) {
 				t.Fatalf("%q gave %v", damaged, err)
 			}
 		}
@@ -53,7 +52,7 @@ func TestACopyKeepsTheChecksumsOfItsBase(t *testing.T) {
 		testkit.Write(t, filepath.Join(base, name), name)
 	}
 	testkit.Must(t, Draft{Dir: base}.Seal(t.Context()))
-	testkit.Must(t, receipt.Write(base, receipt.Receipt{Hashed: true}, nil))
+	testkit.Must(t, WriteReceipt(base, Receipt{Hashed: true}, nil))
 	testkit.Must(t, errors.Join(os.Remove(base+"/edited"), os.Remove(base+"/purged")))
 	testkit.Write(t, base+"/edited", "EDITED")
 	testkit.Write(t, base+"/stray", "")
@@ -78,5 +77,5 @@ func TestAFailedPublishTakesBackTheTreesBeforeIt(t *testing.T) {
 	old, theirs := testkit.Write(t, s.Dir("cuda", "1")+"/file", "old"), testkit.Write(t, s.Dir("cuda", "3")+"/file", "theirs")
 	testkit.Equal(t, Publish(s, []Staged{staged("1", true), staged("2", false), staged("3", false)}) != nil, true)
 	testkit.Equal(t, testkit.Read(t, old)+testkit.Read(t, theirs), "oldtheirs")
-	testkit.Equal(t, files.Exists(s.Dir("cuda", "2")), false)
+	testkit.Equal(t, fsutil.Exists(s.Dir("cuda", "2")), false)
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // Draft is a tree that is being made, out of sight.
@@ -25,7 +25,7 @@ type Draft struct {
 // Whoever changes a file of the draft must therefore replace it, and not edit it.
 func CopyOf(base, dir string) (_ Draft, err error) {
 	d := Draft{Dir: dir, base: base}
-	if err := files.LinkTree(dir, base); err != nil {
+	if err := fsutil.LinkTree(dir, base); err != nil {
 		return d, err
 	}
 	d.copied, err = List(dir)
@@ -51,7 +51,7 @@ func (d Draft) Seal(ctx context.Context) error {
 func (d Draft) record(ctx context.Context, listing Listing) (err error) {
 	contents, fresh := Contents{}, Contents{}
 	if d.base != "" {
-		if contents, err = ReadContents(d.base); files.Absent(err) || errors.Is(err, files.ErrDamaged) {
+		if contents, err = ReadContents(d.base); fsutil.Absent(err) || errors.Is(err, fsutil.ErrDamaged) {
 			return nil // Nobody can vouch for the base's files.
 		} else if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (d Draft) protect(listing Listing) {
 	}
 	for name, info := range listing {
 		// Some file systems have no modes, and a file that is still the base's is not ours to change.
-		if info.Mode().IsRegular() && (!d.copied.unchanged(name, info) || !files.HasOtherNames(info)) {
+		if info.Mode().IsRegular() && (!d.copied.unchanged(name, info) || !fsutil.HasOtherNames(info)) {
 			_ = os.Chmod(filepath.Join(d.Dir, name), info.Mode().Perm()&^0o222)
 		}
 	}
@@ -109,7 +109,7 @@ func (d Draft) TakeModesOf(base string) error {
 		if !entry.IsDir() { // The owner's rights, for all who have them at the top.
 			mode &= info.Mode().Perm() >> 6 * 0o111
 		}
-		if files.CopyOwner(path, model); entry.Type() != fs.ModeSymlink {
+		if fsutil.CopyOwner(path, model); entry.Type() != fs.ModeSymlink {
 			_ = os.Chmod(path, mode) // Some file systems have no modes.
 		}
 		return nil
@@ -130,7 +130,7 @@ func KeepAdded(old, dir string) error {
 	for name := range listing {
 		// The fresh tree may have a file where the old one has a directory, and then goes first.
 		if _, err := root.Lstat(name); errors.Is(err, fs.ErrNotExist) && root.MkdirAll(path.Dir(name), 0o777) == nil {
-			if err := files.LinkOrCopy(filepath.Join(old, name), filepath.Join(dir, name)); err != nil {
+			if err := fsutil.LinkOrCopy(filepath.Join(old, name), filepath.Join(dir, name)); err != nil {
 				return err
 			}
 		}

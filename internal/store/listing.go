@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // Listing is the files and symbolic links that a tree has now, without cuenv's records.
@@ -63,7 +63,7 @@ func (c Contents) hash(ctx context.Context, dir string) error {
 		workers.Go(func() {
 			buffer := make([]byte, 128<<10)
 			for n := next.Add(1) - 1; n < int64(len(names)) && ctx.Err() == nil; n = next.Add(1) - 1 {
-				sums[n], failures[n] = files.SHA256Through(filepath.Join(dir, names[n]), buffer)
+				sums[n], failures[n] = fsutil.SHA256Through(filepath.Join(dir, names[n]), buffer)
 			}
 		})
 	}

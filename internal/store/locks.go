@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/filelock"
+	"cuenv/internal/fsutil/filelock"
 	"cuenv/internal/ui"
 	"cuenv/versions"
 )

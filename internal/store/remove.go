@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"cuenv/internal/files"
-	"cuenv/internal/scratch"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/fsutil/scratch"
 	"cuenv/versions"
 )
 
@@ -24,7 +24,7 @@ func HalfRemoved(s versions.Store, spec versions.Spec) (list []versions.Installa
 // A full disk may have no room even for that, and then the tree is deleted where it is.
 func Remove(s versions.Store, doomed []versions.Installation, gone func()) error {
 	stage, stageErr := NewStage(s)
-	if stageErr != nil && !files.DiskFull(stageErr) {
+	if stageErr != nil && !fsutil.DiskFull(stageErr) {
 		return stageErr
 	}
 	var failures []error
@@ -40,10 +40,10 @@ func Remove(s versions.Store, doomed []versions.Installation, gone func()) error
 		if err == nil {
 			err = os.Rename(s.DirOf(i), aside)
 		}
-		if files.DiskFull(err) {
+		if fsutil.DiskFull(err) {
 			err = scratch.Remove(s.DirOf(i))
 		}
-		if err == nil || files.Absent(err) { // Another command may have been first.
+		if err == nil || fsutil.Absent(err) { // Another command may have been first.
 			err = scratch.Remove(claimFile(s, i))
 		}
 		failures = append(failures, err)

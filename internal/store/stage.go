@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/filelock"
-	"cuenv/internal/files"
-	"cuenv/internal/scratch"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/fsutil/filelock"
+	"cuenv/internal/fsutil/scratch"
 	"cuenv/versions"
 )
 
@@ -19,7 +19,7 @@ func stagingDir(s versions.Store) string { return filepath.Join(s.Root, "staging
 // NewStage makes a private directory on the store's own file system, so that a rename can publish from it.
 func NewStage(s versions.Store) (string, error) {
 	stage, err := scratch.New(stagingDir(s))
-	if err != nil && !files.DiskFull(err) {
+	if err != nil && !fsutil.DiskFull(err) {
 		return "", fault.WithHint(fmt.Errorf("cannot write to the store at %s: %w", s.Root, err), "set CUENV_ROOT to a directory that you can write to")
 	}
 	return stage, err
@@ -31,7 +31,7 @@ func Staging(s versions.Store) bool { return scratch.InUse(stagingDir(s)) }
 // Tidy finishes what killed commands left: shells may not have been told of their change, and their files remain.
 func Tidy(s versions.Store) {
 	for _, stage := range scratch.Abandoned(stagingDir(s)) {
-		if files.Writable(s.Root) {
+		if fsutil.Writable(s.Root) {
 			_ = scratch.Remove(stage) // The next command tries again.
 			_ = s.Touch()
 		}
@@ -77,7 +77,7 @@ func (t Staged) publish(s versions.Store) (undo func() error, err error) {
 	if t.Replaces {
 		return func() error { return exchange(t.Path, final) }, exchange(t.Path, final)
 	}
-	if err = os.Rename(t.Path, final); err != nil && files.Exists(filepath.Join(final, recordsDir)) { // Another install won the race.
+	if err = os.Rename(t.Path, final); err != nil && fsutil.Exists(filepath.Join(final, recordsDir)) { // Another install won the race.
 		return func() error { return nil }, nil
 	}
 	return func() error { return os.Rename(final, t.Path) }, err
@@ -85,7 +85,7 @@ func (t Staged) publish(s versions.Store) (undo func() error, err error) {
 
 // exchange swaps two trees: in one step where the file system can, which NFS cannot.
 func exchange(staged, final string) error {
-	if files.Exchange(staged, final) == nil {
+	if fsutil.Exchange(staged, final) == nil {
 		return nil
 	}
 	old := staged + ".old"

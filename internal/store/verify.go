@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -78,17 +77,17 @@ func Verify(ctx context.Context, i versions.Installation, vital []string, depth 
 		return Report{}, err
 	}
 	report := Report{Files: len(listing)}
-	r, receiptErr := receipt.Read(i)
-	_, packagesErr := receipt.Packages(i)
+	r, receiptErr := ReadReceipt(i)
+	_, packagesErr := ReadPackages(i)
 	contents, contentsErr := ReadContents(i.Path)
-	if files.Absent(contentsErr) && !r.Hashed {
+	if fsutil.Absent(contentsErr) && !r.Hashed {
 		contentsErr = nil
 	}
-	for name, err := range map[string]error{receipt.SummaryFile: receiptErr, receipt.PackagesFile: packagesErr, contentsFile: contentsErr} {
+	for name, err := range map[string]error{receiptFile: receiptErr, packagesFile: packagesErr, contentsFile: contentsErr} {
 		switch {
-		case files.Absent(err):
+		case fsutil.Absent(err):
 			report.add(name, Missing)
-		case errors.Is(err, files.ErrDamaged):
+		case errors.Is(err, fsutil.ErrDamaged):
 			report.add(name, Changed)
 		case err != nil:
 			return report, err
@@ -100,7 +99,7 @@ func Verify(ctx context.Context, i versions.Installation, vital []string, depth 
 		for _, name := range Lost(i.Path, vital) {
 			report.add(name, Missing)
 		}
-		report.LostBytes = max(0, r.Size-files.Size(i.Path))
+		report.LostBytes = max(0, r.Size-fsutil.Size(i.Path))
 	}
 	slices.SortFunc(report.Damage, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
 	slices.Sort(report.Added)
@@ -141,7 +140,7 @@ func (r *Report) compare(ctx context.Context, dir string, recorded Contents, lis
 // Lost returns those of the named files that the tree at dir no longer has, or has only as empty files.
 func Lost(dir string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		size, there := files.SizeOf(filepath.Join(dir, name))
+		size, there := fsutil.SizeOf(filepath.Join(dir, name))
 		return there && size > 0
 	})
 }
@@ -167,7 +166,7 @@ func (d Draft) Restore(from string, damage []Damage, trusted bool) (remaining []
 			remaining = append(remaining, each)
 		} else if err := clearWay(root, each.Path); err != nil {
 			return nil, err
-		} else if err := files.LinkOrCopy(filepath.Join(from, each.Path), filepath.Join(d.Dir, each.Path)); err != nil {
+		} else if err := fsutil.LinkOrCopy(filepath.Join(from, each.Path), filepath.Join(d.Dir, each.Path)); err != nil {
 			return nil, err
 		}
 	}

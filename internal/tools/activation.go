@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"cuenv/internal/compiler"
 	"cuenv/internal/fault"
+	"cuenv/internal/hostcc"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -39,7 +39,7 @@ type Active struct {
 
 // Activate works out the environment for a selection. It takes no lock and uses no network.
 func (m *Machine) Activate(selection versions.Selection) *Activation {
-	a := &Activation{Selection: selection, machine: m, systemRuntime: compiler.SystemRuntime(m.Host)}
+	a := &Activation{Selection: selection, machine: m, systemRuntime: hostcc.SystemRuntime(m.Host)}
 	var prompt []string
 	for _, tool := range All() {
 		choice := selection.Choice(tool.Name)

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/versions"
 )
@@ -33,7 +33,7 @@ func amdAppSDK() Tool {
 // on LIBRARY_PATH, gcc searches only DIR/../lib or DIR/../lib64 before the system's own.
 func finishAMDSDK(m *Machine, i versions.Installation, _ versions.Profile) error {
 	cpu := m.Host.AMDDirectory()
-	return errors.Join(files.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib")), files.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib64")))
+	return errors.Join(fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib")), fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib64")))
 }
 
 func activateAMDSDK(a *Activation, i versions.Installation) error {

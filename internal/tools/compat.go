@@ -3,8 +3,7 @@ package tools
 import (
 	"slices"
 
-	"cuenv/internal/fit"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
 	"cuenv/versions"
 )
 
@@ -12,11 +11,11 @@ import (
 // that needs and allows it: a store serves many, and on others it breaks every program.
 // A toolkit that is not cuenv's often has one unasked, so there the project has to name it.
 func (a *Activation) addCompat(i versions.Installation) {
-	dir, version := toolkit.Home(i.Path).Compat()
-	if dir == "" || i.Kind != versions.Installed && !slices.Contains(a.Selection.Components, toolkit.CompatComponent) {
+	dir, version := cuda.Home(i.Path).Compat()
+	if dir == "" || i.Kind != versions.Installed && !slices.Contains(a.Selection.Components, cuda.CompatComponent) {
 		return
 	}
-	machine := fit.Machine{Graphics: a.machine.Host.ReadGraphics()}
+	machine := cuda.Fit{Graphics: a.machine.Host.ReadGraphics()}
 	if machine.Driver != "" && machine.DriverVersion().Compare(version) < 0 && machine.CompatObjection(i.Version) == "" {
 		a.Change.Prepend("LD_LIBRARY_PATH", dir)
 		a.Compat = true

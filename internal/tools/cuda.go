@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -48,7 +48,7 @@ func WantsCompiler(s versions.Selection) bool {
 	return s.Choice(CUDA).Version != versions.System && s.Profile != versions.ProfileRuntime
 }
 
-func cuda() Tool {
+func toolkit() Tool {
 	return Tool{
 		Name:   CUDA,
 		Series: majorMinor,
@@ -59,11 +59,11 @@ func cuda() Tool {
 		},
 		Commands: cudaCommands,
 		Command: func(i versions.Installation, name string) string {
-			return filepath.Join(toolkit.Home(i.Path).Bin(), name)
+			return filepath.Join(cuda.Home(i.Path).Bin(), name)
 		},
-		Vital:      []string{"bin/nvcc" + files.Exe, "bin/nvcc.real", "bin/ptxas" + files.Exe, "nvvm/bin/cicc" + files.Exe},
-		Components: toolkit.ComponentsOf,
-		Lacks:      func(i versions.Installation, names []string) []string { return toolkit.Home(i.Path).Lacks(names) },
+		Vital:      []string{"bin/nvcc" + fsutil.Exe, "bin/nvcc.real", "bin/ptxas" + fsutil.Exe, "nvvm/bin/cicc" + fsutil.Exe},
+		Components: cuda.ComponentsOf,
+		Lacks:      func(i versions.Installation, names []string) []string { return cuda.Home(i.Path).Lacks(names) },
 		Discover:   discoverToolkits,
 		Adopt:      adoptToolkit,
 		Needs:      hostCompilerNeeds,
@@ -75,15 +75,15 @@ func cuda() Tool {
 }
 
 func toolkitFixups(version versions.Version) int {
-	if toolkit.MisreadsKernelHeaders(version) {
+	if cuda.MisreadsKernelHeaders(version) {
 		return 1
 	}
 	return 0
 }
 
 func finishToolkit(_ *Machine, i versions.Installation, profile versions.Profile) error {
-	home := toolkit.Home(i.Path)
-	if profile != versions.ProfileRuntime && !files.IsProgram(home.NVCC()) {
+	home := cuda.Home(i.Path)
+	if profile != versions.ProfileRuntime && !fsutil.IsProgram(home.NVCC()) {
 		return errors.New("its files hold no bin/nvcc")
 	}
 	return home.Finish(i.Version)
@@ -91,10 +91,10 @@ func finishToolkit(_ *Machine, i versions.Installation, profile versions.Profile
 
 // LibrariesOnly reports whether an installation is a toolkit of the runtime profile.
 func LibrariesOnly(i versions.Installation) bool {
-	if i.Tool != CUDA || i.Kind != versions.Installed || i.Path == "" || files.IsProgram(toolkit.Home(i.Path).NVCC()) {
+	if i.Tool != CUDA || i.Kind != versions.Installed || i.Path == "" || fsutil.IsProgram(cuda.Home(i.Path).NVCC()) {
 		return false
 	}
-	r, err := receipt.Read(i)
+	r, err := store.ReadReceipt(i)
 	return err == nil && r.Profile == versions.ProfileRuntime
 }
 
@@ -109,7 +109,7 @@ func (m *Machine) toolkitPlaces() (places []place) {
 		return m.windowsToolkits()
 	}
 	for _, pattern := range []string{"usr/local/cuda-*", "opt/cuda-*", "usr/local/cuda", "opt/cuda", "usr"} {
-		for _, dir := range files.Glob(m.Host.Root, pattern) {
+		for _, dir := range fsutil.Glob(m.Host.Root, pattern) {
 			places = append(places, place{dir: dir})
 		}
 	}
@@ -120,9 +120,9 @@ func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installati
 	var found []versions.Installation
 	for _, p := range m.toolkitPlaces() {
 		// The real path, because a build tree would not notice a link such as cuda-12 moving.
-		home := toolkit.Home(files.Real(p.dir))
+		home := cuda.Home(fsutil.Real(p.dir))
 		known := slices.ContainsFunc(found, func(i versions.Installation) bool { return i.Path == string(home) })
-		if known || !files.IsProgram(home.NVCC()) {
+		if known || !fsutil.IsProgram(home.NVCC()) {
 			continue
 		}
 		if version := cmp.Or(home.Version(), p.series); version != "" && version.Matches(prefix) {
@@ -136,12 +136,12 @@ func discoverToolkits(m *Machine, prefix versions.Version) []versions.Installati
 func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Installation, bool, error) {
 	candidates := []string{filepath.Join(path, "bin", "nvcc"), filepath.Join(path, "nvcc"), path}
 	at := slices.IndexFunc(candidates, func(p string) bool {
-		return files.CommandName(p) == "nvcc" && files.IsProgram(p) && !files.IsShim(p)
+		return fsutil.CommandName(p) == "nvcc" && fsutil.IsProgram(p) && !fsutil.IsShim(p)
 	})
 	if at < 0 {
 		return versions.Installation{}, false, nil
 	}
-	home := toolkit.Home(filepath.Dir(filepath.Dir(files.Real(files.Program(candidates[at])))))
+	home := cuda.Home(filepath.Dir(filepath.Dir(fsutil.Real(fsutil.Program(candidates[at])))))
 	i := versions.Installation{Tool: CUDA, Version: home.Version(), Path: string(home)}
 	if i.Version == "" {
 		i.Version = home.AskVersion(ctx)
@@ -149,10 +149,10 @@ func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Instal
 	switch {
 	case i.Version == "":
 		return i, true, fault.WithHint(fmt.Errorf("cannot tell the version of the toolkit at %s", home), "check that `%s -V` runs", home.NVCC())
-	case files.Exists(filepath.Join(i.Path, "conda-meta")):
+	case fsutil.Exists(filepath.Join(i.Path, "conda-meta")):
 		return i, true, fault.WithHint(fmt.Errorf("%s is a conda environment, not a CUDA_HOME: its bin and lib would replace the system's own", home),
 			"run `cuenv install %s`, which shares conda's package cache", i.Version.Truncate(2))
-	case !files.Exists(filepath.Join(i.Path, "include", "cuda_runtime_api.h")):
+	case !fsutil.Exists(filepath.Join(i.Path, "include", "cuda_runtime_api.h")):
 		return i, true, fault.WithHint(fmt.Errorf("the toolkit at %s has no include/cuda_runtime_api.h", home),
 			"link a whole toolkit, or run `cuenv install %s`", i.Version.Truncate(2))
 	}
@@ -160,7 +160,7 @@ func adoptToolkit(ctx context.Context, _ *Machine, path string) (versions.Instal
 }
 
 func activateToolkit(a *Activation, i versions.Installation) error {
-	home := toolkit.Home(i.Path)
+	home := cuda.Home(i.Path)
 	switch {
 	case a.machine.Host.IsWindows():
 	case home.Shared():
@@ -178,7 +178,7 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 	if i.Version.Compare("5") < 0 { // What the makefiles of that time read.
 		a.Change.Set("CUDA_INSTALL_PATH", i.Path)
 	}
-	compiles := files.IsProgram(home.NVCC())
+	compiles := fsutil.IsProgram(home.NVCC())
 	if compiles {
 		a.Change.Set("CUDACXX", home.NVCC())
 	}
@@ -192,10 +192,10 @@ func activateToolkit(a *Activation, i versions.Installation) error {
 	return a.addHostCompiler(i)
 }
 
-func (a *Activation) addLaunchers(home toolkit.Home) error {
+func (a *Activation) addLaunchers(home cuda.Home) error {
 	var launchers []generatedFile
 	for _, name := range cudaCommands {
-		if program := filepath.Join(home.Bin(), name); files.IsProgram(program) {
+		if program := filepath.Join(home.Bin(), name); fsutil.IsProgram(program) {
 			launchers = append(launchers, launcher(name, program))
 		}
 	}
@@ -206,5 +206,5 @@ func (a *Activation) addLaunchers(home toolkit.Home) error {
 
 // HasHostCompiler reports whether nvcc can be tried. On Windows its compiler is on PATH only in a developer prompt.
 func (m *Machine) HasHostCompiler() bool {
-	return !m.Host.IsWindows() || files.FirstProgram(m.Env.List("PATH"), "cl") != ""
+	return !m.Host.IsWindows() || fsutil.FirstProgram(m.Env.List("PATH"), "cl") != ""
 }

@@ -3,7 +3,7 @@ package tools
 import (
 	"fmt"
 
-	"cuenv/internal/compat"
+	"cuenv/internal/cuda"
 	"cuenv/versions"
 )
 
@@ -24,7 +24,7 @@ func cudnn() Tool {
 		Known:    []versions.Version{"7", "8", "9"},
 		Activate: func(a *Activation, i versions.Installation) error {
 			a.addCUDALibrary(i, "CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME")
-			if last := compat.LastCuDNNFor(i.ForCUDA); !compat.AtMost(i.Version, last) { // An earlier cuenv installed such trees.
+			if last := cuda.LastCuDNNFor(i.ForCUDA); !cuda.AtMost(i.Version, last) { // An earlier cuenv installed such trees.
 				a.notice(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA), "run `cuenv use cudnn@%s`", last)
 			}
 			return nil

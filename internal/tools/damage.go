@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/versions"
 )
@@ -14,8 +13,8 @@ import (
 // VitalFiles returns those of a tool's vital files that a fresh tree has.
 func VitalFiles(i versions.Installation) (names []string) {
 	for _, pattern := range Named(i.Tool).Vital {
-		for _, path := range files.Glob(i.Path, filepath.ToSlash(pattern)) {
-			if name, _ := files.Below(i.Path, path); len(store.Lost(i.Path, []string{name})) == 0 {
+		for _, path := range fsutil.Glob(i.Path, filepath.ToSlash(pattern)) {
+			if name, _ := fsutil.Below(i.Path, path); len(store.Lost(i.Path, []string{name})) == 0 {
 				names = append(names, filepath.ToSlash(name))
 			}
 		}
@@ -25,7 +24,7 @@ func VitalFiles(i versions.Installation) (names []string) {
 
 // Expected returns the vital files that an installed tree must have.
 func Expected(i versions.Installation) []string {
-	r, _ := receipt.Read(i) // Without a receipt, the tool's own first file has to do.
+	r, _ := store.ReadReceipt(i) // Without a receipt, the tool's own first file has to do.
 	if vital := Named(i.Tool).Vital; r.Programs == nil && len(vital) > 0 && r.Profile != versions.ProfileRuntime {
 		return vital[:1]
 	}
@@ -66,4 +65,4 @@ func CheckPrograms(i versions.Installation) error {
 }
 
 // IsDamage reports whether err comes of a record of cuenv's that is lost or damaged.
-func IsDamage(err error) bool { return files.Absent(err) || errors.Is(err, files.ErrDamaged) }
+func IsDamage(err error) bool { return fsutil.Absent(err) || errors.Is(err, fsutil.ErrDamaged) }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/compiler"
-	"cuenv/internal/files"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/hostcc"
 	"cuenv/versions"
 )
 
@@ -36,7 +36,7 @@ func compilerTrials(a *Activation) []Trial {
 	trials := []Trial{{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram}}
 	if active, _ := a.Using(GCC); active.Kind == versions.Installed && a.machine.unreadableGlibc(versions.Installation{}) == "" {
 		sealed := trials[0]
-		sealed.What, sealed.Command = "a test program against its own old glibc", filepath.Join(compiler.Sealed.Bin(active.Path), "g++")
+		sealed.What, sealed.Command = "a test program against its own old glibc", filepath.Join(hostcc.Sealed.Bin(active.Path), "g++")
 		trials = append(trials, sealed)
 	}
 	return trials
@@ -46,16 +46,16 @@ func gcc() Tool {
 	return Tool{
 		Name:      GCC,
 		LinuxOnly: true,
-		Series:    compiler.Series,
+		Series:    hostcc.Series,
 		Known:     []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
 		Commands:  []string{"gcc", "g++"},
 		Command:   gccCommand,
-		Vital:     []string{filepath.Join(compiler.Host.Bin(""), "g++"), filepath.Join(compiler.Host.Bin(""), "gcc"), "bin/*g++", "libexec/gcc/*/*/cc1plus"},
+		Vital:     []string{filepath.Join(hostcc.Host.Bin(""), "g++"), filepath.Join(hostcc.Host.Bin(""), "gcc"), "bin/*g++", "libexec/gcc/*/*/cc1plus"},
 		Discover:  discoverCompilers,
 		Adopt:     adoptCompiler,
 		Activate:  activateCompiler,
 		Finish: func(m *Machine, i versions.Installation, _ versions.Profile) error {
-			return compiler.Finish(i.Path, m.Host)
+			return hostcc.Finish(i.Path, m.Host)
 		},
 		Fixups: firstFixups,
 		Trials: compilerTrials,
@@ -64,14 +64,14 @@ func gcc() Tool {
 
 func gccCommand(i versions.Installation, name string) string {
 	if i.Kind == versions.Installed {
-		return filepath.Join(compiler.Host.Bin(i.Path), name)
+		return filepath.Join(hostcc.Host.Bin(i.Path), name)
 	}
-	return compiler.Sibling(i.Path, name)
+	return hostcc.Sibling(i.Path, name)
 }
 
 func discoverCompilers(m *Machine, prefix versions.Version) []versions.Installation {
 	dirs := append(m.Env.List("PATH"), m.Host.Path("/usr/bin"))
-	dirs = append(dirs, files.Glob(m.Host.Root, "opt/rh/*toolset-*/root/usr/bin")...)
+	dirs = append(dirs, fsutil.Glob(m.Host.Root, "opt/rh/*toolset-*/root/usr/bin")...)
 	dirs = slices.DeleteFunc(dirs, m.InAStore)
 
 	var found []versions.Installation
@@ -85,7 +85,7 @@ func discoverCompilers(m *Machine, prefix versions.Version) []versions.Installat
 func adoptCompiler(_ context.Context, m *Machine, path string) (versions.Installation, bool, error) {
 	for _, program := range []string{filepath.Join(path, "bin", "gcc"), filepath.Join(path, "gcc"), path} {
 		name := filepath.Base(program)
-		if files.IsProgram(program) && !files.IsShim(program) && (strings.Contains(name, "gcc") || strings.Contains(name, "g++")) {
+		if fsutil.IsProgram(program) && !fsutil.IsShim(program) && (strings.Contains(name, "gcc") || strings.Contains(name, "g++")) {
 			c, err := m.Prober.Pair(program)
 			return versions.Installation{Tool: GCC, Version: c.Version, Path: c.CC}, true, err
 		}
@@ -118,16 +118,16 @@ func activateCompiler(a *Activation, i versions.Installation) error {
 }
 
 // compilerBin returns a directory with the compiler under the plain names that nvcc looks for, in the mode that suits cuda.
-func (m *Machine) compilerBin(i, cuda versions.Installation) (string, error) {
-	sealed := compiler.Sealed.Bin(i.Path)
+func (m *Machine) compilerBin(i, toolkit versions.Installation) (string, error) {
+	sealed := hostcc.Sealed.Bin(i.Path)
 	switch {
 	case i.Kind != versions.Installed:
-		return m.plainNames(i.Path, compiler.Sibling(i.Path, "g++"))
-	case m.unreadableGlibc(cuda) == "":
-		return compiler.Host.Bin(i.Path), nil
-	case toolkit.Home(cuda.Path).Shared(): // Its files lie among the system's, which a sealed gcc does not see.
+		return m.plainNames(i.Path, hostcc.Sibling(i.Path, "g++"))
+	case m.unreadableGlibc(toolkit) == "":
+		return hostcc.Host.Bin(i.Path), nil
+	case cuda.Home(toolkit.Path).Shared(): // Its files lie among the system's, which a sealed gcc does not see.
 		return m.plainNames(filepath.Join(sealed, "gcc"), filepath.Join(sealed, "g++"),
-			"-idirafter", filepath.Join(cuda.Path, "include"), "-L"+filepath.Join(cuda.Path, "lib", m.Host.Multiarch()))
+			"-idirafter", filepath.Join(toolkit.Path, "include"), "-L"+filepath.Join(toolkit.Path, "lib", m.Host.Multiarch()))
 	}
 	return sealed, nil
 }
@@ -139,6 +139,6 @@ func (m *Machine) plainNames(cc, cxx string, flags ...string) (string, error) {
 // SealsGCC reports whether the gcc in use builds against its own old glibc.
 func (a *Activation) SealsGCC() bool {
 	gcc, using := a.Using(GCC)
-	cuda, _ := a.Using(CUDA)
-	return using && gcc.Kind == versions.Installed && a.machine.unreadableGlibc(cuda.Installation) != ""
+	toolkit, _ := a.Using(CUDA)
+	return using && gcc.Kind == versions.Installed && a.machine.unreadableGlibc(toolkit.Installation) != ""
 }

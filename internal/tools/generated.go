@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"cuenv/internal/files"
-	"cuenv/internal/scratch"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/shquote"
 )
 
@@ -51,7 +51,7 @@ func (m *Machine) GeneratedFile(name, text string) (string, error) {
 }
 
 func generate(dir string, contents []generatedFile) error {
-	if files.Exists(dir) { // A purge may have taken some of its files.
+	if fsutil.Exists(dir) { // A purge may have taken some of its files.
 		return writeMissing(dir, contents)
 	}
 	draft := scratch.Draft(dir)
@@ -59,7 +59,7 @@ func generate(dir string, contents []generatedFile) error {
 	if err := cmp.Or(os.MkdirAll(draft, 0o777), writeMissing(draft, contents)); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, dir); err != nil && !files.Exists(dir) {
+	if err := os.Rename(draft, dir); err != nil && !fsutil.Exists(dir) {
 		return err
 	}
 	return nil
@@ -68,8 +68,8 @@ func generate(dir string, contents []generatedFile) error {
 func writeMissing(dir string, contents []generatedFile) error {
 	for _, f := range contents {
 		path := filepath.Join(dir, f.name)
-		if size, there := files.SizeOf(path); !there || size != int64(len(f.text)) {
-			if err := files.Replace(path, []byte(f.text), 0o777); err != nil {
+		if size, there := fsutil.SizeOf(path); !there || size != int64(len(f.text)) {
+			if err := fsutil.Replace(path, []byte(f.text), 0o777); err != nil {
 				return err
 			}
 		}

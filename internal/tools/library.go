@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"cuenv/internal/compiler"
+	"cuenv/internal/cuda"
 	"cuenv/internal/host"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/hostcc"
 	"cuenv/versions"
 )
 
@@ -23,8 +23,8 @@ func (a *Activation) addCUDALibrary(i versions.Installation, variables ...string
 	lib := filepath.Join(i.Path, "lib")
 	a.addSearchPaths(i.Path, lib)
 	// Its headers include the toolkit's, which only nvcc finds by itself.
-	if cuda, ok := a.Using(CUDA); ok && !toolkit.Home(cuda.Path).Shared() {
-		a.addSearchPaths(cuda.Path, toolkit.Home(cuda.Path).Lib())
+	if toolkit, ok := a.Using(CUDA); ok && !cuda.Home(toolkit.Path).Shared() {
+		a.addSearchPaths(toolkit.Path, cuda.Home(toolkit.Path).Lib())
 	}
 	if a.addLibraries(i, lib) {
 		a.addNewerRuntime(i)
@@ -38,7 +38,7 @@ func (a *Activation) addSearchPaths(root, lib string) {
 
 // addNewerRuntime adds a tree's own libstdc++, only where the system's is too old to load the tree's libraries.
 func (a *Activation) addNewerRuntime(i versions.Installation) {
-	if dir := compiler.NeededRuntime(i.Path, a.systemRuntime); dir != "" {
+	if dir := hostcc.NeededRuntime(i.Path, a.systemRuntime); dir != "" {
 		a.Change.Prepend("LIBRARY_PATH", dir)
 		a.Change.Prepend("LD_LIBRARY_PATH", dir)
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"cuenv/internal/compiler"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/receipt"
+	"cuenv/internal/hostcc"
+	"cuenv/internal/store"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -19,7 +19,7 @@ type Machine struct {
 	// Shared are read-only stores, whose versions count as installed.
 	Shared []versions.Store
 	Host   host.Host
-	Prober compiler.Prober
+	Prober hostcc.Prober
 	// Env is the user's own environment, without cuenv's changes.
 	Env shellinit.Environ
 	// Pending are installations on their way into the store. They go before all others.
@@ -55,7 +55,7 @@ func newestFirst(a, b versions.Installation) int { return b.Version.Compare(a.Ve
 
 // InAStore reports whether a path lies in the user's own store or a shared one.
 func (m *Machine) InAStore(path string) bool {
-	return slices.ContainsFunc(append([]versions.Store{m.Store}, m.Shared...), func(s versions.Store) bool { return files.Within(s.Root, path) })
+	return slices.ContainsFunc(append([]versions.Store{m.Store}, m.Shared...), func(s versions.Store) bool { return fsutil.Within(s.Root, path) })
 }
 
 // PassesOver reports whether a tool does not exist for this system.
@@ -87,7 +87,7 @@ func (m *Machine) Discovered(spec versions.Spec) []versions.Installation {
 func (m *Machine) All(spec versions.Spec) ([]versions.Installation, error) {
 	list, err := m.Stored(spec)
 	for _, found := range m.Discovered(spec) {
-		if !slices.ContainsFunc(list, func(i versions.Installation) bool { return files.Same(i.Path, found.Path) }) {
+		if !slices.ContainsFunc(list, func(i versions.Installation) bool { return fsutil.Same(i.Path, found.Path) }) {
 			list = append(list, found)
 		}
 	}
@@ -98,7 +98,7 @@ func (m *Machine) All(spec versions.Spec) ([]versions.Installation, error) {
 // The machine is searched only when the store has none, which keeps hooks and shims quick.
 func (m *Machine) Find(spec versions.Spec, accept func(versions.Installation) bool) (versions.Installation, bool, error) {
 	usable := func(i versions.Installation) bool {
-		return (i.Kind != versions.Linked || files.Exists(i.Path)) && (accept == nil || accept(i))
+		return (i.Kind != versions.Linked || fsutil.Exists(i.Path)) && (accept == nil || accept(i))
 	}
 	list, err := m.Stored(spec)
 	if err != nil {
@@ -122,7 +122,7 @@ func Lacks(i versions.Installation, options versions.Options) ([]string, error) 
 		}
 		return tool.Lacks(i, options.Components), nil
 	}
-	r, err := receipt.Read(i)
+	r, err := store.ReadReceipt(i)
 	if err != nil || tool.Components == nil {
 		return nil, err
 	}

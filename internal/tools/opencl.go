@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 )
 
 // It asks for platforms only with an argument: whether any loads is doctor's question.
@@ -27,8 +27,8 @@ type Vendor struct{ File, Library string }
 
 // ReadVendors returns those in a directory, or the one that a file is.
 func ReadVendors(path string) (vendors []Vendor) {
-	for _, file := range append(files.Glob(path, "*.icd"), path) {
-		if text, err := files.ReadText(file); err == nil {
+	for _, file := range append(fsutil.Glob(path, "*.icd"), path) {
+		if text, err := fsutil.ReadText(file); err == nil {
 			library, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 			vendors = append(vendors, Vendor{file, strings.TrimSpace(library)})
 		}

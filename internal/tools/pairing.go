@@ -5,40 +5,39 @@ import (
 	"fmt"
 	"slices"
 
-	"cuenv/internal/compat"
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
 // pairing judges compilers for one toolkit.
 type pairing struct {
 	machine   *Machine
-	cuda      versions.Installation
-	accepts   compat.GCCRange
+	toolkit   versions.Installation
+	accepts   cuda.GCCRange
 	suggested versions.Version
 	// sealed, if set, says why only a gcc with its own old glibc will do.
 	sealed string
 	// wrapper is set for a toolkit whose own gcc is a script that looks for others.
-	wrapper toolkit.Wrapper
+	wrapper cuda.Wrapper
 }
 
-func wrapperOf(cuda versions.Installation) toolkit.Wrapper {
-	if cuda.Kind == versions.Installed || cuda.Path == "" {
+func wrapperOf(toolkit versions.Installation) cuda.Wrapper {
+	if toolkit.Kind == versions.Installed || toolkit.Path == "" {
 		return nil
 	}
-	return toolkit.Home(cuda.Path).Wrapper()
+	return cuda.Home(toolkit.Path).Wrapper()
 }
 
 // ownChoice reports whether the toolkit brings a gcc that works here. If that is a wrapper, series is the one that it finds.
 func (p pairing) ownChoice() (series versions.Version, works bool) {
 	for _, series := range p.wrapper {
-		if files.FirstProgram(p.machine.Env.List("PATH"), "g++-"+string(series)) != "" {
+		if fsutil.FirstProgram(p.machine.Env.List("PATH"), "g++-"+string(series)) != "" {
 			return series, true
 		}
 	}
-	return "", p.wrapper == nil && p.cuda.Kind != versions.Installed && toolkit.Home(p.cuda.Path).BringsGCC()
+	return "", p.wrapper == nil && p.toolkit.Kind != versions.Installed && cuda.Home(p.toolkit.Path).BringsGCC()
 }
 
 // passesOver reports whether plain nvcc would take a compiler of the toolkit's choosing before gcc.
@@ -52,16 +51,16 @@ func (p pairing) passesOver(gcc versions.Version) bool {
 
 // needs32Bit reports whether the toolkit builds only what cuenv's own compilers cannot.
 func (p pairing) needs32Bit() bool {
-	return p.cuda.Path != "" && p.machine.Host.Arch == "amd64" && p.cuda.Version.Compare("7") < 0 && toolkit.Home(p.cuda.Path).Is32Bit()
+	return p.toolkit.Path != "" && p.machine.Host.Arch == "amd64" && p.toolkit.Version.Compare("7") < 0 && cuda.Home(p.toolkit.Path).Is32Bit()
 }
 
-func (m *Machine) pairingFor(cuda versions.Installation) pairing {
-	p := pairing{machine: m, cuda: cuda, sealed: m.unreadableGlibc(cuda), wrapper: wrapperOf(cuda)}
-	p.accepts, p.suggested = compat.GCCFor(cuda.Version)
-	if cuda.Path != "" { // Limits move between updates, so the toolkit's own word outranks the table.
-		p.accepts.Max = cmp.Or(toolkit.Home(cuda.Path).NewestGCC(), p.accepts.Max)
+func (m *Machine) pairingFor(toolkit versions.Installation) pairing {
+	p := pairing{machine: m, toolkit: toolkit, sealed: m.unreadableGlibc(toolkit), wrapper: wrapperOf(toolkit)}
+	p.accepts, p.suggested = cuda.GCCFor(toolkit.Version)
+	if toolkit.Path != "" { // Limits move between updates, so the toolkit's own word outranks the table.
+		p.accepts.Max = cmp.Or(cuda.Home(toolkit.Path).NewestGCC(), p.accepts.Max)
 	}
-	if !compat.AtMost(p.suggested, p.accepts.Max) {
+	if !cuda.AtMost(p.suggested, p.accepts.Max) {
 		p.suggested = p.accepts.Max
 	}
 	if at := slices.IndexFunc(p.wrapper, func(series versions.Version) bool { return series.Compare(p.suggested) <= 0 }); at >= 0 && !p.wrapper.Tries(p.suggested) {
@@ -71,28 +70,28 @@ func (m *Machine) pairingFor(cuda versions.Installation) pairing {
 }
 
 // GCCFor returns the compilers that a toolkit accepts, and the one to advise.
-func (m *Machine) GCCFor(cuda versions.Installation) (accepts compat.GCCRange, suggested versions.Version) {
-	p := m.pairingFor(cuda)
+func (m *Machine) GCCFor(toolkit versions.Installation) (accepts cuda.GCCRange, suggested versions.Version) {
+	p := m.pairingFor(toolkit)
 	return p.accepts, p.suggested
 }
 
 // unreadableGlibc says why the system's C headers cannot serve cuda, which may be no toolkit, or returns "".
-func (m *Machine) unreadableGlibc(cuda versions.Installation) string {
+func (m *Machine) unreadableGlibc(toolkit versions.Installation) string {
 	minor, present := m.Host.GlibcHeaders()
 	switch {
 	case !present:
 		return "this machine has no glibc headers"
-	case cuda.Version == "":
+	case toolkit.Version == "":
 		return ""
-	case !compat.ReadsGlibc(cuda.Version, minor, m.Host.Arch),
-		cuda.Kind != versions.Installed && toolkit.Home(cuda.Path).ClashesWithGlibc(minor):
+	case !cuda.ReadsGlibc(toolkit.Version, minor, m.Host.Arch),
+		toolkit.Kind != versions.Installed && cuda.Home(toolkit.Path).ClashesWithGlibc(minor):
 		return fmt.Sprintf("it cannot read the headers of glibc 2.%d", minor)
 	}
 	return ""
 }
 
 func (p pairing) objection(gcc versions.Version) string {
-	return compat.Objection(p.cuda.Version, p.accepts, gcc, p.machine.Host.Arch)
+	return cuda.Objection(p.toolkit.Version, p.accepts, gcc, p.machine.Host.Arch)
 }
 
 // againstSystem says why nvcc cannot be left to find a compiler by itself, or returns "".
@@ -101,7 +100,7 @@ func (p pairing) againstSystem() string {
 		return p.sealed
 	}
 	env := p.machine.Env
-	if _, works := p.ownChoice(); works || env["NVCC_CCBIN"] != "" && toolkit.ReadsCCBIN(p.cuda.Version) {
+	if _, works := p.ownChoice(); works || env["NVCC_CCBIN"] != "" && cuda.ReadsCCBIN(p.toolkit.Version) {
 		return ""
 	}
 	if p.wrapper != nil {
@@ -131,8 +130,8 @@ func (p pairing) lockedPick(s versions.Selection) versions.Version {
 }
 
 // LockedPick is lockedPick for a toolkit that need not be installed.
-func (m *Machine) LockedPick(s versions.Selection, cuda versions.Version) versions.Version {
-	return m.pairingFor(versions.Installation{Tool: CUDA, Version: cuda, Kind: versions.Installed}).lockedPick(s)
+func (m *Machine) LockedPick(s versions.Selection, toolkit versions.Version) versions.Version {
+	return m.pairingFor(versions.Installation{Tool: CUDA, Version: toolkit, Kind: versions.Installed}).lockedPick(s)
 }
 
 // pick chooses among the compilers that are already here. Where an old glibc is
@@ -169,18 +168,18 @@ type RejectedPinError struct{ error }
 // checkPin refuses a pinned gcc that nvcc would reject outright.
 func (p pairing) checkPin(s versions.Selection) error {
 	gcc, found, err := p.machine.Chosen(s, GCC)
-	if err != nil || !found || compat.AtMost(gcc.Version, p.accepts.Max) {
+	if err != nil || !found || cuda.AtMost(gcc.Version, p.accepts.Max) {
 		return err
 	}
-	return fault.WithHint(RejectedPinError{fmt.Errorf("%s accepts gcc up to %s, not the pinned %s", p.cuda, p.accepts.Max, gcc.Version)},
-		"run `cuenv use %s gcc@%s`", p.cuda.Version.Truncate(2), p.suggested)
+	return fault.WithHint(RejectedPinError{fmt.Errorf("%s accepts gcc up to %s, not the pinned %s", p.toolkit, p.accepts.Max, gcc.Version)},
+		"run `cuenv use %s gcc@%s`", p.toolkit.Version.Truncate(2), p.suggested)
 }
 
-func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installation) ([]Need, error) {
+func hostCompilerNeeds(m *Machine, s versions.Selection, toolkit versions.Installation) ([]Need, error) {
 	if m.Host.IsWindows() || !WantsCompiler(s) {
 		return nil, nil
 	}
-	p := m.pairingFor(cuda)
+	p := m.pairingFor(toolkit)
 	if s.Choice(GCC).Origin != versions.FromSystem {
 		return nil, p.checkPin(s)
 	}
@@ -192,8 +191,8 @@ func hostCompilerNeeds(m *Machine, s versions.Selection, cuda versions.Installat
 		return nil, err
 	}
 	if p.needs32Bit() {
-		series := cuda.Version.Truncate(2)
-		return nil, fault.WithHint(UnusableError{fmt.Errorf("this %s is the 32-bit toolkit, and the compilers that cuenv installs build only 64-bit programs", cuda)},
+		series := toolkit.Version.Truncate(2)
+		return nil, fault.WithHint(UnusableError{fmt.Errorf("this %s is the 32-bit toolkit, and the compilers that cuenv installs build only 64-bit programs", toolkit)},
 			"`cuenv use %s` takes the 64-bit toolkit, once no other %s is installed; or first adopt a gcc %s that can build with -m32, with `cuenv link PATH`", series, series, p.suggested)
 	}
 	return []Need{p.need(s, reason)}, nil
@@ -206,13 +205,13 @@ func (p pairing) need(s versions.Selection, reason string) Need {
 	if locked := p.lockedPick(s); locked != "" {
 		return Need{Tool: GCC, Accepts: func(gcc versions.Version) bool { return gcc == locked }, Example: locked, Reason: reason}
 	}
-	accepts := func(gcc versions.Version) bool { return p.mayPick(gcc) && compat.AtMost(gcc, p.suggested) }
+	accepts := func(gcc versions.Version) bool { return p.mayPick(gcc) && cuda.AtMost(gcc, p.suggested) }
 	return Need{Tool: GCC, Accepts: accepts, Example: p.suggested, Reason: reason}
 }
 
 // PortableGCC returns the gcc of cuenv's own that would serve a toolkit on a machine that has none: one that is here, or else one to install.
-func (m *Machine) PortableGCC(s versions.Selection, cuda versions.Installation) (versions.Version, error) {
-	p := m.pairingFor(cuda)
+func (m *Machine) PortableGCC(s versions.Selection, toolkit versions.Installation) (versions.Version, error) {
+	p := m.pairingFor(toolkit)
 	p.sealed = "the machine is unknown"
 	gcc, found, err := p.pick(s)
 	if found && gcc.Kind == versions.Installed {

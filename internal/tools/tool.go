@@ -78,7 +78,7 @@ type Trial struct {
 
 // All lists the tools, in the order in which their entries stand on PATH.
 func All() []Tool {
-	described.once.Do(func() { described.all = []Tool{cuda(), gcc(), cudnn(), nccl(), cudaSDK(), amdAppSDK(), pocl()} })
+	described.once.Do(func() { described.all = []Tool{toolkit(), gcc(), cudnn(), nccl(), cudaSDK(), amdAppSDK(), pocl()} })
 	return described.all
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"cuenv/internal/compat"
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/versions"
 )
@@ -30,7 +30,7 @@ func (m *Machine) Want(s versions.Selection, tool string) (Want, error) {
 	if w.ForCUDA = m.BuildFor(s); w.ForCUDA == "" {
 		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool), "name one too, as in `cuenv use 12.4 %s`", w.Spec)
 	}
-	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool { return l.Tool == CUDA && compat.BuildOf(l.Version) != w.ForCUDA }) {
+	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool { return l.Tool == CUDA && cuda.BuildOf(l.Version) != w.ForCUDA }) {
 		w.Locked = "" // The lock speaks of another toolkit than the one in use.
 	}
 	return w, nil
@@ -41,7 +41,7 @@ func (m *Machine) BuildFor(s versions.Selection) versions.Version {
 	choice := s.Choice(CUDA)
 	if choice.Version == versions.System {
 		if found := m.Discovered(versions.Spec{Tool: CUDA, Version: versions.Latest}); len(found) > 0 {
-			return compat.BuildOf(found[0].Version)
+			return cuda.BuildOf(found[0].Version)
 		}
 		return ""
 	}
@@ -54,7 +54,7 @@ func (m *Machine) BuildFor(s versions.Selection) versions.Version {
 	if version == versions.Latest {
 		return ""
 	}
-	return compat.BuildOf(version)
+	return cuda.BuildOf(version)
 }
 
 // Exact returns the spec with the locked version, if there is one.

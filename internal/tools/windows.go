@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -26,7 +26,7 @@ func (m *Machine) windowsToolkits() (places []place) {
 		places = append(places, place{filepath.Clean(dir), version})
 	}
 	for _, programs := range m.Host.ProgramFiles(m.Env.Get) {
-		for _, dir := range files.Glob(programs, "NVIDIA GPU Computing Toolkit/CUDA/v*") {
+		for _, dir := range fsutil.Glob(programs, "NVIDIA GPU Computing Toolkit/CUDA/v*") {
 			add(dir, filepath.Base(dir))
 		}
 	}
@@ -39,7 +39,7 @@ func (m *Machine) windowsToolkits() (places []place) {
 }
 
 func (a *Activation) addWindowsToolkit(i versions.Installation) {
-	home := toolkit.Home(i.Path)
+	home := cuda.Home(i.Path)
 	a.addDLLs(i.Path)
 	root := i.Path
 	if i.Version.Compare("5") < 0 { // The build rules of that time join names to it as it is, and read these too.
@@ -55,17 +55,17 @@ func (a *Activation) addWindowsToolkit(i versions.Installation) {
 // addDLLs puts a tree's programs and DLLs on PATH. From CUDA 13 the DLLs lie in bin\x64.
 func (a *Activation) addDLLs(root string) {
 	a.Change.Prepend("PATH", filepath.Join(root, "bin"))
-	a.Change.Prepend("PATH", cmp.Or(files.Glob(root, "bin/x64")...))
+	a.Change.Prepend("PATH", cmp.Or(fsutil.Glob(root, "bin/x64")...))
 }
 
 func (a *Activation) addWindowsLibrary(i versions.Installation) {
 	a.addDLLs(i.Path)
 	roots := []string{i.Path}
-	if cuda, ok := a.Using(CUDA); ok {
-		roots = append(roots, cuda.Path)
+	if toolkit, ok := a.Using(CUDA); ok {
+		roots = append(roots, toolkit.Path)
 	}
 	for _, root := range roots {
 		a.Change.Prepend("INCLUDE", filepath.Join(root, "include"))
-		a.Change.Prepend("LIB", toolkit.Home(root).Lib())
+		a.Change.Prepend("LIB", cuda.Home(root).Lib())
 	}
 }

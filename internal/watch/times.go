@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"cuenv/internal/scratch"
+	"cuenv/internal/fsutil/scratch"
 )
 
 // clockTick is the longest that Linux gives all changes to files the same time.

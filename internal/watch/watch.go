@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"cuenv/internal/files"
-	"cuenv/internal/memo/record"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/record"
 	"cuenv/versions"
 )
 
@@ -80,11 +80,11 @@ func Tests(looks []record.Look, stores []versions.Store) (tests []Test) {
 
 func testOfPresent(l record.Look, stores []versions.Store) Test {
 	t := Test{Kind: Present, Path: l.Path}
-	if inTree(l.Path, stores) || files.Within("/proc", l.Path) || files.Within("/sys", l.Path) {
+	if inTree(l.Path, stores) || fsutil.Within("/proc", l.Path) || fsutil.Within("/sys", l.Path) {
 		return t
 	}
 	if _, err := os.Readlink(l.Path); err == nil {
-		t.Target = files.Real(l.Path)
+		t.Target = fsutil.Real(l.Path)
 	}
 	switch {
 	case l.Read && l.Info.ModTime().Unix() > 1: // Nix gives every file the same time.
@@ -99,17 +99,17 @@ func testOfPresent(l record.Look, stores []versions.Store) Test {
 func coveredOtherwise(l record.Look, stores []versions.Store) bool {
 	switch name := filepath.Base(l.Path); {
 	case name == versions.ProjectFile || name == versions.VersionFile: // The hook reads these, but no shell can hold UTF-16.
-		return l.Info == nil || !l.Info.Mode().IsRegular() || l.Info.Size() > files.MaxText || !holdsNUL(l.Path)
+		return l.Info == nil || !l.Info.Mode().IsRegular() || l.Info.Size() > fsutil.MaxText || !holdsNUL(l.Path)
 	case name == versions.LockFile:
 		return l.Info == nil
 	case inTree(l.Path, stores): // Only cuenv adds to a tree, but anything can take from it.
-		return l.Info == nil && files.Within(stores[0].Root, l.Path) || l.Info != nil && (l.Info.IsDir() || l.Read && name != "receipt.json")
+		return l.Info == nil && fsutil.Within(stores[0].Root, l.Path) || l.Info != nil && (l.Info.IsDir() || l.Read && name != "receipt.json")
 	case len(stores) == 0:
 		return false
 	}
 	// cuenv tells shells when it changes these.
 	return slices.ContainsFunc([]string{"versions", "links", "generation", "projects"}, func(name string) bool {
-		return files.Within(filepath.Join(stores[0].Root, name), l.Path)
+		return fsutil.Within(filepath.Join(stores[0].Root, name), l.Path)
 	})
 }
 
@@ -121,7 +121,7 @@ func holdsNUL(path string) bool {
 // inTree reports whether path lies inside an installed version.
 func inTree(path string, stores []versions.Store) bool {
 	return slices.ContainsFunc(stores, func(s versions.Store) bool {
-		inside, below := files.Below(filepath.Join(s.Root, "versions"), path)
+		inside, below := fsutil.Below(filepath.Join(s.Root, "versions"), path)
 		return below && strings.Count(inside, string(filepath.Separator)) >= 2
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 )
@@ -19,7 +19,7 @@ const (
 )
 
 // TrialOutput is the name of the program that Build makes.
-const TrialOutput = "trial" + files.Exe
+const TrialOutput = "trial" + fsutil.Exe
 
 // Build compiles a trial inside dir, and returns what the compiler printed.
 func Build(ctx context.Context, trial tools.Trial, env shellinit.Environ, activation *tools.Activation, dir string) (string, error) {

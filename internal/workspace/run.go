@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -16,14 +16,14 @@ import (
 // tool's command is never taken from another copy of the tool.
 func Which(command string, env shellinit.Environ, a *tools.Activation) (string, error) {
 	if filepath.Base(command) != command {
-		return cmp.Or(files.Program(command), command), nil
+		return cmp.Or(fsutil.Program(command), command), nil
 	}
 	if tool, ok := tools.Providing(command, a.Selection); ok {
-		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !files.IsProgram(tool.Command(active.Installation, command)) {
+		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !fsutil.IsProgram(tool.Command(active.Installation, command)) {
 			return "", &NotFoundError{Command: command, In: active.String()}
 		}
 	}
-	program := files.FirstProgram(env.List("PATH"), command)
+	program := fsutil.FirstProgram(env.List("PATH"), command)
 	if program == "" {
 		return "", &NotFoundError{Command: command}
 	}
@@ -66,7 +66,7 @@ func Become(program string, args []string, env shellinit.Environ) error {
 	if _, ended := errors.AsType[Ended](err); ended {
 		return err
 	}
-	if !files.Exists(program) {
+	if !fsutil.Exists(program) {
 		return &NotFoundError{Command: program}
 	}
 	return notRunnableError{fmt.Errorf("cannot run %s: %w", program, err)}

@@ -7,8 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/files"
-	"cuenv/internal/projects"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
@@ -31,7 +30,7 @@ type Uses struct {
 
 // Uses looks at every known project. After an error some uses may be missing.
 func (w *Workspace) Uses() (Uses, error) {
-	known, damaged, err := projects.List(w.Store)
+	known, damaged, err := store.Projects(w.Store)
 	uses := Uses{Projects: map[string][]string{}, Selected: map[string]bool{}, Doubts: map[string]string{}, Damaged: damaged}
 	failures := []error{err}
 	for _, tool := range tools.Names() { // With a store out of sight, nobody can say what a project selects.
@@ -68,7 +67,7 @@ func (w *Workspace) Uses() (Uses, error) {
 }
 
 // usedIn returns the paths that a directory uses: in this shell, in one with no special settings, and wherever it was noted.
-func (w *Workspace) usedIn(selector versions.Selector, dir string, noted []projects.Use) (paths []string, err error) {
+func (w *Workspace) usedIn(selector versions.Selector, dir string, noted []store.TreeUse) (paths []string, err error) {
 	selection, err := selector.Select(dir)
 	if err != nil {
 		return nil, err
@@ -102,16 +101,16 @@ func (w *Workspace) NoteUses(a *tools.Activation) {
 		return
 	}
 	cuda, _ := a.Using(tools.CUDA)
-	projects.NoteUses(w.Store, a.Selection.Project, func(before []projects.Use) []projects.Use {
-		uses := slices.DeleteFunc(slices.Clone(before), func(u projects.Use) bool { return u.For == "" || u.For != cuda.Version })
+	store.NoteUses(w.Store, a.Selection.Project, func(before []store.TreeUse) []store.TreeUse {
+		uses := slices.DeleteFunc(slices.Clone(before), func(u store.TreeUse) bool { return u.For == "" || u.For != cuda.Version })
 		for _, active := range a.Active {
-			if tree, own := files.Below(w.Store.Root, active.Path); own && active.PickedFor != "" {
-				uses = append(uses, projects.Use{Tree: tree, For: cuda.Version})
+			if tree, own := fsutil.Below(w.Store.Root, active.Path); own && active.PickedFor != "" {
+				uses = append(uses, store.TreeUse{Tree: tree, For: cuda.Version})
 			} else if own {
-				uses = append(uses, projects.Use{Tree: tree})
+				uses = append(uses, store.TreeUse{Tree: tree})
 			}
 		}
-		slices.SortFunc(uses, func(x, y projects.Use) int { return cmp.Or(cmp.Compare(x.Tree, y.Tree), cmp.Compare(x.For, y.For)) })
+		slices.SortFunc(uses, func(x, y store.TreeUse) int { return cmp.Or(cmp.Compare(x.Tree, y.Tree), cmp.Compare(x.For, y.For)) })
 		return slices.Compact(uses)
 	})
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"cuenv/internal/cache"
-	"cuenv/internal/compiler"
 	"cuenv/internal/config"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/memo"
-	"cuenv/internal/memo/record"
-	"cuenv/internal/projects"
+	"cuenv/internal/hostcc"
+	"cuenv/internal/record"
+	"cuenv/internal/replay"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
@@ -39,7 +39,7 @@ func Open(env shellinit.Environ) (*Workspace, error) {
 	machine := &tools.Machine{
 		Store:  versions.Store{Root: c.Root},
 		Host:   host.At(c.HostRoot),
-		Prober: compiler.Prober{Cache: c.Cache},
+		Prober: hostcc.Prober{Cache: c.Cache},
 		Env:    shellinit.Undo(env),
 	}
 	for _, root := range c.SharedRoots {
@@ -57,7 +57,7 @@ func workingDir(env shellinit.Environ) string {
 	if !filepath.IsAbs(dir) {
 		return ""
 	}
-	for !files.Exists(dir) {
+	for !fsutil.Exists(dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dir
@@ -76,7 +76,7 @@ func (w *Workspace) Select(specs ...versions.Spec) (versions.Selection, error) {
 
 // NoteProject makes a selection's project a known one, whose versions are safe from pruning.
 func (w *Workspace) NoteProject(selection versions.Selection) {
-	projects.Note(w.Store, selection.Project)
+	store.NoteProject(w.Store, selection.Project)
 }
 
 // Enter returns the environment for running programs under a selection. Choices
@@ -106,7 +106,7 @@ func Inputs() []string {
 }
 
 // Remember keeps an answer for replay. It came of applying change, which made updates, and may have used other variables also.
-func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change shellinit.Change, updates []shellinit.Update, also ...string) {
+func (w *Workspace) Remember(r *record.Recording, answer replay.Answer, change shellinit.Change, updates []shellinit.Update, also ...string) {
 	involved := slices.Concat(Inputs(), config.ShapingVariables(), change.Names(), shellinit.Applied(w.Inherited).Names(), also)
 	involved = append(involved, shellinit.JournalVariable)
 	for _, u := range updates {
@@ -123,7 +123,7 @@ func (w *Workspace) Remember(r *record.Recording, answer memo.Answer, change she
 // CheckWrites refuses files of the project at dir that a link would lead out of it.
 func (w *Workspace) CheckWrites(dir string, names ...string) error {
 	for _, name := range names {
-		if err := files.StaysInProject(filepath.Join(dir, name), dir, w.Config.Home); err != nil {
+		if err := fsutil.StaysInProject(filepath.Join(dir, name), dir, w.Config.Home); err != nil {
 			return err
 		}
 	}
@@ -139,8 +139,8 @@ func (w *Workspace) CheckOutput(path string) error {
 }
 
 func (w *Workspace) inRepository() bool {
-	for dir := w.Dir; dir != filepath.Dir(dir) && !files.Same(dir, w.Config.Home); dir = filepath.Dir(dir) {
-		if files.Exists(filepath.Join(dir, ".git")) {
+	for dir := w.Dir; dir != filepath.Dir(dir) && !fsutil.Same(dir, w.Config.Home); dir = filepath.Dir(dir) {
+		if fsutil.Exists(filepath.Join(dir, ".git")) {
 			return true
 		}
 	}

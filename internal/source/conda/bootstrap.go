@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"cuenv/internal/cache"
-	"cuenv/internal/download"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/internal/source/download"
 	"cuenv/versions"
 )
 
@@ -33,7 +33,7 @@ func (m micromamba) program(ctx context.Context) (_ string, err error) {
 	if *m.found != "" {
 		return *m.found, nil
 	}
-	program := files.FirstProgram(m.env.List("PATH"), "micromamba")
+	program := fsutil.FirstProgram(m.env.List("PATH"), "micromamba")
 	if version := m.versionOf(ctx, program); version != "" && version.Compare(oldestMicromamba) < 0 {
 		m.ui.Say("micromamba %s at %s is too old; using cuenv's own", version, program)
 		program = ""
@@ -66,7 +66,7 @@ func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	if !known {
 		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba 2 or later on PATH")
 	}
-	if have, err := files.SHA256(own); err == nil && have == sum && files.IsProgram(own) {
+	if have, err := fsutil.SHA256(own); err == nil && have == sum && fsutil.IsProgram(own) {
 		return own, nil
 	}
 	_ = os.Remove(own) // A damaged one would pass on its mode.
@@ -80,5 +80,5 @@ func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch micromamba: %w", err)
 	}
-	return own, files.Replace(own, program, 0o777)
+	return own, fsutil.Replace(own, program, 0o777)
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"cuenv/internal/config"
-	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/source/download"
+	"cuenv/internal/store"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -121,7 +121,7 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 }
 
 // Support plans an old glibc and a current linker, for a gcc that comes from elsewhere.
-func (s *Source) Support(ctx context.Context, glibc string, locked []receipt.Package) (source.Plan, error) {
+func (s *Source) Support(ctx context.Context, glibc string, locked []store.Package) (source.Plan, error) {
 	specs := []string{"sysroot_" + s.mamba.subdir + "=" + glibc, "binutils_impl_" + s.mamba.subdir}
 	return s.planSpecs(ctx, source.Request{Tool: "glibc", Version: versions.Version(glibc), Locked: locked}, specs, recipe{})
 }
@@ -144,14 +144,14 @@ func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []
 	if err != nil || len(fresh) == 0 {
 		return plan, err
 	}
-	var packages []receipt.Package
+	var packages []store.Package
 	for _, p := range fresh {
 		plan.Size += p.Size
-		packages = append(packages, receipt.Package{Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License})
+		packages = append(packages, store.Package{Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License})
 	}
 	plan.Packages = packages
 	size := plan.Size
-	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
+	plan.Fetch = func(ctx context.Context, dir, final string) ([]store.Package, error) {
 		bar := s.mamba.ui.Bar(request.Tool+" "+string(request.Version), size)
 		defer bar.Close()
 		linked, err := s.mamba.create(ctx, dir, final, fresh, bar)

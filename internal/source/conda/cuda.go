@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
-	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
 
@@ -37,7 +37,7 @@ var componentPackages = map[string]string{
 	"cuxxfilt": "cuda-cuxxfilt", "nvdisasm": "cuda-nvdisasm", "nvprune": "cuda-nvprune",
 	"gdb": "cuda-gdb", "sanitizer": "cuda-sanitizer-api", "cupti": "cuda-cupti-dev",
 	"nvprof": "cuda-nvprof", "nsight-compute": "nsight-compute", "opencl": "cuda-opencl-dev",
-	toolkit.CompatComponent: compatPackage,
+	cuda.CompatComponent: compatPackage,
 }
 
 func cudaRecipe() recipe {
@@ -140,12 +140,12 @@ func shapeToolkit(dir string, linked []record) error {
 			return err
 		}
 	}
-	if err := os.Rename(filepath.Join(dir, compatPackage), filepath.Join(dir, "compat")); err != nil && !files.Absent(err) {
+	if err := os.Rename(filepath.Join(dir, compatPackage), filepath.Join(dir, "compat")); err != nil && !fsutil.Absent(err) {
 		return err
 	}
 	// What is left of these after the above is empty directories.
 	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "include")), os.RemoveAll(filepath.Join(dir, "lib64"))); err != nil {
 		return err
 	}
-	return toolkit.Home(dir).LinkTargets()
+	return cuda.Home(dir).LinkTargets()
 }

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"cuenv/internal/compiler"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/internal/hostcc"
 	"cuenv/internal/source"
 	"cuenv/versions"
 )
@@ -46,13 +46,13 @@ func shapeGCC(dir string, linked []record, h host.Host) error {
 // Old builds have that in link_libgcc, which the drivers replace.
 func mendSpecs(dir string, h host.Host) error {
 	rpath := regexp.MustCompile(`%\{!static:-rpath .*?/lib\}`)
-	for _, path := range files.Glob(dir, "lib/gcc/*/*/specs") {
+	for _, path := range fsutil.Glob(dir, "lib/gcc/*/*/specs") {
 		specs, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		mended := strings.TrimRight(rpath.ReplaceAllString(string(specs), ""), "\n") + "\n\n" + compiler.StartfileSpec(h.Multiarch())
-		if err := files.Replace(path, []byte(mended), 0o644); err != nil {
+		mended := strings.TrimRight(rpath.ReplaceAllString(string(specs), ""), "\n") + "\n\n" + hostcc.StartfileSpec(h.Multiarch())
+		if err := fsutil.Replace(path, []byte(mended), 0o644); err != nil {
 			return err
 		}
 	}

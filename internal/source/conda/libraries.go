@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/compiler"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/hostcc"
 	"cuenv/internal/source"
 	"cuenv/versions"
 )
@@ -49,7 +49,7 @@ func (c catalogue) buildsOf(own []string, forCUDA versions.Version) catalogue {
 
 // shapeLibrary leaves nothing in lib but the library itself, since that goes on LD_LIBRARY_PATH.
 func shapeLibrary(dir string, linked []record) error {
-	if err := compiler.SetRuntimeAside(dir, slices.DeleteFunc(files.Glob(dir, "lib/lib*.so"), func(path string) bool {
+	if err := hostcc.SetRuntimeAside(dir, slices.DeleteFunc(fsutil.Glob(dir, "lib/lib*.so"), func(path string) bool {
 		return strings.HasPrefix(filepath.Base(path), "libstdc++")
 	})); err != nil {
 		return err
@@ -63,5 +63,5 @@ func shapeLibrary(dir string, linked []record) error {
 			}
 		}
 	}
-	return files.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
+	return fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
 }

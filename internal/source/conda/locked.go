@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
 // lockedPackages returns those of a lock's packages that are conda's: they have a build.
-func lockedPackages(r source.Request) []receipt.Package {
-	return slices.DeleteFunc(slices.Clone(r.Locked), func(p receipt.Package) bool { return p.Build == "" })
+func lockedPackages(r source.Request) []store.Package {
+	return slices.DeleteFunc(slices.Clone(r.Locked), func(p store.Package) bool { return p.Build == "" })
 }
 
 func exactSpec(name, version, build string) string { return name + "==" + version + "=" + build }
@@ -41,11 +41,11 @@ func onlyLocked(solved []record, specs []string, r source.Request, keeps func(st
 	}
 	for _, spec := range specs {
 		name := nameIn(spec)
-		if !r.Has(name) && (keeps == nil || keeps(name)) && !slices.ContainsFunc(locked, func(l receipt.Package) bool { return l.Name == name }) {
+		if !r.Has(name) && (keeps == nil || keeps(name)) && !slices.ContainsFunc(locked, func(l store.Package) bool { return l.Name == name }) {
 			return nil, source.NotLocked(name, r.Tool)
 		}
 	}
 	return slices.DeleteFunc(solved, func(p record) bool {
-		return !slices.ContainsFunc(locked, func(l receipt.Package) bool { return l.Name == p.Name })
+		return !slices.ContainsFunc(locked, func(l store.Package) bool { return l.Name == p.Name })
 	}), nil
 }

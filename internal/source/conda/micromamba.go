@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"cuenv/internal/config"
-	"cuenv/internal/download"
 	"cuenv/internal/fault"
+	"cuenv/internal/source/download"
 	"cuenv/internal/ui"
 	"cuenv/shellinit"
 )

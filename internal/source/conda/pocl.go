@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/compiler"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/hostcc"
 	"cuenv/internal/source"
 	"cuenv/versions"
 )
@@ -26,10 +26,10 @@ func poclRecipe() recipe {
 // shapePocl gathers what users see of the prefix in sdk: the headers, the loader and clinfo.
 func shapePocl(dir string, _ []record) error {
 	for _, name := range []string{"bin/clinfo", "include/CL", "lib/libOpenCL.so", "lib/libOpenCL.so.1"} {
-		if err := files.LinkIfAbsent("../../"+name, filepath.Join(dir, "sdk", name)); err != nil {
+		if err := fsutil.LinkIfAbsent("../../"+name, filepath.Join(dir, "sdk", name)); err != nil {
 			return err
 		}
 	}
-	loaded := slices.Concat(files.Glob(dir, "lib/libpocl.so"), files.Glob(dir, "lib/libLLVM*.so*"), files.Glob(dir, "lib/libclang*.so*"), files.Glob(dir, "lib/libicuuc.so"))
-	return compiler.SetRuntimeAside(dir, loaded)
+	loaded := slices.Concat(fsutil.Glob(dir, "lib/libpocl.so"), fsutil.Glob(dir, "lib/libLLVM*.so*"), fsutil.Glob(dir, "lib/libclang*.so*"), fsutil.Glob(dir, "lib/libicuuc.so"))
+	return hostcc.SetRuntimeAside(dir, loaded)
 }

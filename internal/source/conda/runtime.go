@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
 	"cuenv/versions"
 )
@@ -58,11 +58,11 @@ func oldRuntimeRecipe(r recipe) recipe {
 
 // shapeOldRuntime adds the places where NVIDIA keeps these files. XLA and Numba look for libdevice and libnvvm there.
 func shapeOldRuntime(dir string, _ []record) error {
-	err := errors.Join(files.LinkIfAbsent("lib", filepath.Join(dir, "lib64")), os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
+	err := errors.Join(fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64")), os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
 	for pattern, place := range map[string]string{"lib/libdevice*.bc": "nvvm/libdevice", "lib/libnvvm.so*": "nvvm/lib64"} {
-		for _, path := range files.Glob(dir, pattern) {
+		for _, path := range fsutil.Glob(dir, pattern) {
 			name := filepath.Base(path)
-			err = errors.Join(err, files.LinkIfAbsent("../../lib/"+name, filepath.Join(dir, place, name)))
+			err = errors.Join(err, fsutil.LinkIfAbsent("../../lib/"+name, filepath.Join(dir, place, name)))
 		}
 	}
 	return err

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 
-	"cuenv/internal/download"
 	"cuenv/internal/source"
+	"cuenv/internal/source/download"
 	"cuenv/versions"
 )
 

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/compiler"
-	"cuenv/internal/download"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/receipt"
+	"cuenv/internal/hostcc"
 	"cuenv/internal/source"
+	"cuenv/internal/source/download"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -29,7 +29,7 @@ type Source struct {
 	Client *download.Client
 	Host   host.Host
 	// Support plans a glibc and a linker, which unpack to TRIPLE/sysroot and TRIPLE/bin.
-	Support func(ctx context.Context, glibc string, locked []receipt.Package) (source.Plan, error)
+	Support func(ctx context.Context, glibc string, locked []store.Package) (source.Plan, error)
 }
 
 // Name implements source.Source.
@@ -55,9 +55,9 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 
 // Find returns the gcc installation in an unpacked archive, at its top or one directory down, or "".
 func Find(dir string) (root string, version versions.Version) {
-	for _, driver := range slices.Concat(files.Glob(dir, "bin/g++"), files.Glob(dir, "*/bin/g++")) {
+	for _, driver := range slices.Concat(fsutil.Glob(dir, "bin/g++"), fsutil.Glob(dir, "*/bin/g++")) {
 		root = filepath.Dir(filepath.Dir(driver))
-		for _, own := range files.Glob(root, "lib*/gcc/*/*") {
+		for _, own := range fsutil.Glob(root, "lib*/gcc/*/*") {
 			if version, err := versions.ParseVersion(filepath.Base(own)); err == nil {
 				return root, version
 			}
@@ -78,12 +78,12 @@ func (s Source) WithSysroot(ctx context.Context, r source.Request, plan source.P
 	}
 	unpack := plan.Fetch
 	plan.Size, plan.Packages = plan.Size+support.Size, append(plan.Packages, support.Packages...)
-	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
+	plan.Fetch = func(ctx context.Context, dir, final string) ([]store.Package, error) {
 		own, err := unpack(ctx, dir, final)
 		if err != nil {
 			return nil, err
 		}
-		more, err := support.Fetch(ctx, filepath.Join(dir, compiler.SupportDir), filepath.Join(final, compiler.SupportDir))
+		more, err := support.Fetch(ctx, filepath.Join(dir, hostcc.SupportDir), filepath.Join(final, hostcc.SupportDir))
 		return append(own, more...), err
 	}
 	return plan, nil

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/files"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -61,12 +61,12 @@ func (s *Source) planCuDNN(ctx context.Context, r source.Request) (source.Plan, 
 	} else if !ok {
 		return source.Plan{}, fmt.Errorf("it has no such build for cuda %s", r.ForCUDA)
 	}
-	return source.Plan{Size: w.file.Size, Packages: []receipt.Package{w.record}, Licence: source.CuDNNLicence,
-		Fetch: func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+	return source.Plan{Size: w.file.Size, Packages: []store.Package{w.record}, Licence: source.CuDNNLicence,
+		Fetch: func(ctx context.Context, dir, _ string) ([]store.Package, error) {
 			packages, err := s.fetch(ctx, "cudnn "+string(r.Version), []wantedPackage{w}, dir, func(string) archive.Place { return archive.BelowTop })
 			if err != nil || s.Host.IsWindows() {
 				return packages, err
 			}
-			return packages, files.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
+			return packages, fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
 		}}, nil
 }

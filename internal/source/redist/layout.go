@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"strings"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/files"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/source/archive"
 )
 
 // placeOf lays one package's archive over the others.
@@ -19,8 +19,8 @@ func placeOf(name string) archive.Place {
 		switch entry = archive.BelowTop(entry); {
 		case entry == "LICENSE":
 			return path.Join("share/licenses", name, entry)
-		case strings.HasPrefix(entry, path.Base(toolkit.IntegrationDir)): // Where `cmake -T cuda=ROOT` looks.
-			return path.Join(path.Dir(toolkit.IntegrationDir), entry)
+		case strings.HasPrefix(entry, path.Base(cuda.IntegrationDir)): // Where `cmake -T cuda=ROOT` looks.
+			return path.Join(path.Dir(cuda.IntegrationDir), entry)
 		case path.Dir(entry) == "lib" && path.Ext(entry) == ".lib": // Some older zips lack the directory that nvcc looks in.
 			return path.Join("lib/x64", path.Base(entry))
 		case name == compatPackage && strings.Contains(entry, ".so"): // Never into lib, which is always on the library path.
@@ -44,7 +44,7 @@ func arrange(dir, final string, h host.Host) error {
 	}
 	// The targets directory is for tools with its path built in; nvcc needs both of its links or neither.
 	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget() + "/include": "../../include", h.CUDATarget() + "/lib": "../../lib"} {
-		if err := files.LinkIfAbsent(target, filepath.Join(dir, name)); err != nil {
+		if err := fsutil.LinkIfAbsent(target, filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
@@ -52,12 +52,12 @@ func arrange(dir, final string, h host.Host) error {
 		return err
 	}
 	root := regexp.MustCompile(`(?m)^cudaroot=.*$`)
-	for _, pc := range files.Glob(dir, "pkg-config/*.pc") {
+	for _, pc := range fsutil.Glob(dir, "pkg-config/*.pc") {
 		text, err := os.ReadFile(pc)
 		if err != nil {
 			return err
 		}
-		if err := files.Replace(pc, root.ReplaceAllLiteral(text, []byte("cudaroot="+final)), 0o666); err != nil {
+		if err := fsutil.Replace(pc, root.ReplaceAllLiteral(text, []byte("cudaroot="+final)), 0o666); err != nil {
 			return err
 		}
 	}
@@ -67,9 +67,9 @@ func arrange(dir, final string, h host.Host) error {
 // launchNsight gives ncu a place in bin. How deep it lies in its archive is not known for every release.
 func launchNsight(dir string) error {
 	for _, pattern := range []string{"ncu", "bin/ncu", "*/ncu", "*/*/ncu"} {
-		for _, program := range files.Glob(dir, nsightPackage+"/"+pattern) {
-			if inside, _ := files.Below(dir, program); files.IsProgram(program) {
-				return toolkit.Home(dir).Launch("ncu", inside)
+		for _, program := range fsutil.Glob(dir, nsightPackage+"/"+pattern) {
+			if inside, _ := fsutil.Below(dir, program); fsutil.IsProgram(program) {
+				return cuda.Home(dir).Launch("ncu", inside)
 			}
 		}
 	}

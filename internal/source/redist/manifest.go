@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cuenv/internal/compat"
-	"cuenv/internal/download"
+	"cuenv/internal/cuda"
+	"cuenv/internal/source/download"
 	"cuenv/versions"
 )
 
@@ -105,8 +105,8 @@ func parseFile(raw json.RawMessage) (f packageFile, err error) {
 func (f packageFile) checksum() string { return strings.ToLower(cmp.Or(f.SHA256, f.MD5)) }
 
 // file returns a package's archive for a platform and a CUDA version.
-func (m manifest) file(name, platform string, cuda versions.Version) (packageFile, bool) {
-	for _, variant := range []string{"cuda" + string(cuda.Truncate(2)), "cuda" + string(cuda.Truncate(1)), ""} {
+func (m manifest) file(name, platform string, toolkit versions.Version) (packageFile, bool) {
+	for _, variant := range []string{"cuda" + string(toolkit.Truncate(2)), "cuda" + string(toolkit.Truncate(1)), ""} {
 		if f, ok := m[name].platforms[platform][variant]; ok {
 			return f, true
 		}
@@ -119,8 +119,8 @@ func (m manifest) file(name, platform string, cuda versions.Version) (packageFil
 func (m manifest) build(name, platform string, forCUDA versions.Version) (packageFile, bool) {
 	for _, f := range m[name].platforms[platform] {
 		_, rest, named := strings.Cut(path.Base(f.Path), "_cuda")
-		cuda, _, _ := strings.Cut(rest, "-")
-		if named && (forCUDA == "" || compat.BuildNamed(versions.Version(cuda)) == forCUDA) {
+		toolkit, _, _ := strings.Cut(rest, "-")
+		if named && (forCUDA == "" || cuda.BuildNamed(versions.Version(toolkit)) == forCUDA) {
 			return f, true
 		}
 	}

@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"cuenv/internal/download"
-	"cuenv/internal/files"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
+	"cuenv/internal/source/download"
 	"cuenv/internal/testkit"
-	"cuenv/internal/toolkit"
 	"cuenv/versions"
 )
 
 // eachReal visits NVIDIA's own manifests of a product, where they lie.
 func eachReal(t *testing.T, product string, visit func(t *testing.T, version versions.Version, text string, m manifest)) {
-	paths := files.Glob("../../../../shared/data/redist/"+product, "redistrib_*.json")
+	paths := fsutil.Glob("../../../../shared/data/redist/"+product, "redistrib_*.json")
 	if len(paths) == 0 {
 		testkit.Missing(t, "../shared")
 	}
@@ -57,7 +57,7 @@ func TestEveryRealManifestPlansForEachPlatform(t *testing.T) {
 			testkit.Must(t, err)
 			testkit.Equal(t, strings.Join(minimal, " "), want)
 
-			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"}, Optional: toolkit.ComponentsOf(versions.ProfileFull)}, platform)
+			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"}, Optional: cuda.ComponentsOf(versions.ProfileFull)}, platform)
 			testkit.Must(t, err)
 			testkit.Lacks(t, strings.Join(all, " "), "driver", "nvidia", "compat", "fabric", "imex", "documentation")
 			for _, name := range all {
@@ -78,14 +78,14 @@ func TestEveryRealManifestPlansForEachPlatform(t *testing.T) {
 
 func TestRealManifestsWithVariants(t *testing.T) {
 	eachReal(t, "cudnn", func(t *testing.T, version versions.Version, _ string, m manifest) {
-		cuda := map[bool]versions.Version{true: "11.8.0", false: "12.4.1"}[version.Matches("8.5")]
-		f, _ := m.file("cudnn", "linux-x86_64", cuda)
-		testkit.Contains(t, f.Path, "_cuda"+string(cuda.Truncate(1)))
+		toolkit := map[bool]versions.Version{true: "11.8.0", false: "12.4.1"}[version.Matches("8.5")]
+		f, _ := m.file("cudnn", "linux-x86_64", toolkit)
+		testkit.Contains(t, f.Path, "_cuda"+string(toolkit.Truncate(1)))
 	})
 }
 
 func TestEveryComponentHasPackages(t *testing.T) {
-	for _, name := range toolkit.ComponentNames() {
+	for _, name := range cuda.ComponentNames() {
 		testkit.Equal(t, len(componentPackages[name]) > 0, true)
 	}
 }
@@ -128,9 +128,9 @@ func TestAnArchiveNamedForCUDA10IsFor102Alone(t *testing.T) {
 	for name, want := range map[string]string{"_cuda10": "10.2", "_cuda10.2": "10.2", "_cuda11.5": "11", "_cuda11": "11", "": ""} {
 		m := manifest{"cudnn": {platforms: map[string]map[string]packageFile{"p": {"": {Path: "cudnn/p/cudnn-p-8.7.0.84" + name + "-archive.tar.xz"}}}}}
 		got := ""
-		for _, cuda := range []versions.Version{"10.0", "10.1", "10.2", "11", "12"} {
-			if _, ok := m.build("cudnn", "p", cuda); ok {
-				got += string(cuda)
+		for _, toolkit := range []versions.Version{"10.0", "10.1", "10.2", "11", "12"} {
+			if _, ok := m.build("cudnn", "p", toolkit); ok {
+				got += string(toolkit)
 			}
 		}
 		testkit.Equal(t, got, want)

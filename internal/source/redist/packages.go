@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/source"
-	"cuenv/internal/toolkit"
 )
 
 // Only the packages named here are ever fetched: manifests list drivers and daemons too.
@@ -16,31 +16,31 @@ var corePackages = []string{"cuda_nvcc", "cuda_cudart", "cuda_cccl", "cccl", "cu
 
 // componentPackages gives each component's own package, and then those that it needs where a release has them.
 var componentPackages = map[string][]string{
-	"cublas":                {"libcublas", "cuda_culibos"},
-	"cufft":                 {"libcufft", "cuda_culibos"},
-	"curand":                {"libcurand", "cuda_culibos"},
-	"cusolver":              {"libcusolver", "libcublas", "libcusparse", "libnvjitlink", "cuda_culibos"},
-	"cusparse":              {"libcusparse", "libnvjitlink", "cuda_culibos"},
-	"npp":                   {"libnpp", "cuda_culibos"},
-	"nvjpeg":                {"libnvjpeg", "cuda_culibos"},
-	"cufile":                {"libcufile"},
-	"nvrtc":                 {"cuda_nvrtc"},
-	"nvjitlink":             {"libnvjitlink"},
-	"nvfatbin":              {"libnvfatbin"},
-	"nvml":                  {"cuda_nvml_dev"},
-	"nvtx":                  {"cuda_nvtx"},
-	"profiler-api":          {"cuda_profiler_api"},
-	"cuobjdump":             {"cuda_cuobjdump", "cuda_nvdisasm"},
-	"cuxxfilt":              {"cuda_cuxxfilt"},
-	"nvdisasm":              {"cuda_nvdisasm"},
-	"nvprune":               {"cuda_nvprune"},
-	"gdb":                   {"cuda_gdb", "cuda_cuobjdump", "cuda_nvdisasm"},
-	"sanitizer":             {"cuda_sanitizer_api"},
-	"cupti":                 {"cuda_cupti"},
-	"nvprof":                {"cuda_nvprof", "cuda_cupti"},
-	"nsight-compute":        {nsightPackage},
-	"opencl":                {"cuda_opencl"},
-	toolkit.CompatComponent: {compatPackage},
+	"cublas":             {"libcublas", "cuda_culibos"},
+	"cufft":              {"libcufft", "cuda_culibos"},
+	"curand":             {"libcurand", "cuda_culibos"},
+	"cusolver":           {"libcusolver", "libcublas", "libcusparse", "libnvjitlink", "cuda_culibos"},
+	"cusparse":           {"libcusparse", "libnvjitlink", "cuda_culibos"},
+	"npp":                {"libnpp", "cuda_culibos"},
+	"nvjpeg":             {"libnvjpeg", "cuda_culibos"},
+	"cufile":             {"libcufile"},
+	"nvrtc":              {"cuda_nvrtc"},
+	"nvjitlink":          {"libnvjitlink"},
+	"nvfatbin":           {"libnvfatbin"},
+	"nvml":               {"cuda_nvml_dev"},
+	"nvtx":               {"cuda_nvtx"},
+	"profiler-api":       {"cuda_profiler_api"},
+	"cuobjdump":          {"cuda_cuobjdump", "cuda_nvdisasm"},
+	"cuxxfilt":           {"cuda_cuxxfilt"},
+	"nvdisasm":           {"cuda_nvdisasm"},
+	"nvprune":            {"cuda_nvprune"},
+	"gdb":                {"cuda_gdb", "cuda_cuobjdump", "cuda_nvdisasm"},
+	"sanitizer":          {"cuda_sanitizer_api"},
+	"cupti":              {"cuda_cupti"},
+	"nvprof":             {"cuda_nvprof", "cuda_cupti"},
+	"nsight-compute":     {nsightPackage},
+	"opencl":             {"cuda_opencl"},
+	cuda.CompatComponent: {compatPackage},
 }
 
 const (

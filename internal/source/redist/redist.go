@@ -12,19 +12,19 @@ import (
 	"regexp"
 	"slices"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/download"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/source/download"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
 // Name is this source's name.
 const Name = "nvidia"
 
-const cuda = "cuda"
+const toolkit = "cuda"
 
 // firstRelease is the oldest whose archives are known to make a whole toolkit.
 const firstRelease versions.Version = "11.4.2"
@@ -51,10 +51,10 @@ func (s *Source) Releases(ctx context.Context, q source.Query) ([]versions.Versi
 		builds, err := s.cudnnBuilds(ctx, q)
 		return slices.Collect(maps.Keys(builds)), err
 	}
-	if q.Tool != cuda || source.Before(q.Version, firstRelease) {
+	if q.Tool != toolkit || source.Before(q.Version, firstRelease) {
 		return nil, source.ErrNotCarried
 	}
-	labels, err := s.labelsOf(ctx, cuda)
+	labels, err := s.labelsOf(ctx, toolkit)
 	return slices.DeleteFunc(slices.Collect(maps.Keys(labels)), func(v versions.Version) bool { return source.Before(v, firstRelease) }), err
 }
 
@@ -104,11 +104,11 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 	if r.Tool == cudnn {
 		return s.planCuDNN(ctx, r)
 	}
-	labels, err := s.labelsOf(ctx, cuda)
+	labels, err := s.labelsOf(ctx, toolkit)
 	if err != nil {
 		return source.Plan{}, err
 	}
-	m, err := s.manifest(ctx, cuda, cmp.Or(labels[r.Version], string(r.Version)))
+	m, err := s.manifest(ctx, toolkit, cmp.Or(labels[r.Version], string(r.Version)))
 	if err != nil {
 		return source.Plan{}, err
 	}
@@ -120,12 +120,12 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 	var wanted []wantedPackage
 	for _, name := range names {
 		f, _ := m.file(name, s.Host.NVIDIAPlatform(), r.Version)
-		w := s.wanted(cuda, m, name, f)
+		w := s.wanted(toolkit, m, name, f)
 		wanted, plan.Size, plan.Packages = append(wanted, w), plan.Size+w.file.Size, append(plan.Packages, w.record)
 	}
 	// The largest first, so that the last to finish is short.
 	slices.SortStableFunc(wanted, func(a, b wantedPackage) int { return cmp.Compare(b.file.Size, a.file.Size) })
-	plan.Fetch = func(ctx context.Context, dir, final string) ([]receipt.Package, error) {
+	plan.Fetch = func(ctx context.Context, dir, final string) ([]store.Package, error) {
 		packages, err := s.fetch(ctx, "cuda "+string(r.Version), wanted, dir, placeOf)
 		if err != nil {
 			return nil, err
@@ -136,19 +136,19 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 }
 
 type wantedPackage struct {
-	record receipt.Package
+	record store.Package
 	file   download.File
 }
 
 func (s *Source) wanted(product string, m manifest, name string, f packageFile) wantedPackage {
 	size, _ := f.Size.Int64()
 	return wantedPackage{
-		receipt.Package{Name: name, Version: m[name].version, SHA256: f.SHA256, Size: size, License: m[name].licence},
+		store.Package{Name: name, Version: m[name].version, SHA256: f.SHA256, Size: size, License: m[name].licence},
 		download.File{Name: path.Base(f.Path), URL: s.url(product, f.Path), Checksum: f.checksum(), Size: size},
 	}
 }
 
-func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage, dir string, placeOf func(name string) archive.Place) (packages []receipt.Package, err error) {
+func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage, dir string, placeOf func(name string) archive.Place) (packages []store.Package, err error) {
 	var list []download.File
 	for _, w := range wanted {
 		list = append(list, w.file)

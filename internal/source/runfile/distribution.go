@@ -7,16 +7,16 @@ import (
 	"os"
 	"path/filepath"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/installer"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/store"
 )
 
 // SplitDistribution parts the files that are a distribution's toolkit packages from the others.
 func SplitDistribution(paths []string) (packages, others []string) {
 	for _, path := range paths {
-		if control, ok := readControl(path); ok && installer.IsDistributions(control) {
+		if control, ok := readControl(path); ok && vendorfile.IsDistributions(control) {
 			packages = append(packages, path)
 		} else {
 			others = append(others, path)
@@ -36,10 +36,10 @@ func readControl(path string) (archive.Control, bool) {
 
 // ImportDistribution makes one toolkit of such packages. What they say of themselves is checked before any is unpacked.
 func (im Importer) ImportDistribution(ctx context.Context, paths []string, dir string) (source.Unpacked, error) {
-	var d installer.Distribution
+	var d vendorfile.Distribution
 	var wanted []string
 	for _, path := range paths {
-		if control, _ := readControl(path); installer.IsWanted(control) {
+		if control, _ := readControl(path); vendorfile.IsWanted(control) {
 			d, wanted = append(d, control), append(wanted, path)
 		} else {
 			im.UI.Say("passing over %s, which a toolkit in your home has no use for", filepath.Base(path))
@@ -49,10 +49,10 @@ func (im Importer) ImportDistribution(ctx context.Context, paths []string, dir s
 	if err != nil {
 		return source.Unpacked{}, err
 	}
-	var packages []receipt.Package
+	var packages []store.Package
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		for _, path := range wanted {
-			file, err := im.read(ctx, path, func(r io.Reader) error { return installer.PutPackage(t, r, im.Host) })
+			file, err := im.read(ctx, path, func(r io.Reader) error { return vendorfile.PutPackage(t, r, im.Host) })
 			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
@@ -64,6 +64,6 @@ func (im Importer) ImportDistribution(ctx context.Context, paths []string, dir s
 	tree := unpacked("cuda", version, dir, source.NVIDIALicence, packages...)
 	tree.Adds, tree.Missing = d.Adds(), d.Missing()
 	tree.AddsHint = "name nvidia-cuda-toolkit and nvidia-cuda-dev in the same command"
-	tree.Settle = func(dir string) error { return installer.ArrangeDistribution(dir, im.Host) }
+	tree.Settle = func(dir string) error { return vendorfile.ArrangeDistribution(dir, im.Host) }
 	return tree, err
 }

@@ -8,14 +8,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"cuenv/internal/archive"
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
-	"cuenv/internal/installer"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
 	"cuenv/internal/source/oldgcc"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/store"
 	"cuenv/internal/ui"
 	"cuenv/versions"
 )
@@ -29,9 +29,9 @@ type Importer struct {
 
 // Import unpacks one file into the new directory dir.
 func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
-	var contents *installer.Contents
+	var contents *vendorfile.Contents
 	file, err := im.read(ctx, path, func(r io.Reader) (err error) {
-		contents, err = installer.Unpack(ctx, installer.Input{Reader: r, Name: filepath.Base(path), Path: path}, dir, im.Host, installer.Want{Main: true, Samples: true})
+		contents, err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: r, Name: filepath.Base(path), Path: path}, dir, im.Host, vendorfile.Want{Main: true, Samples: true})
 		return err
 	})
 	if err != nil {
@@ -50,8 +50,8 @@ func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpac
 }
 
 // read streams a file to unpack, and returns its record for the receipt.
-func (im Importer) read(ctx context.Context, path string, unpack func(io.Reader) error) (receipt.Package, error) {
-	file := receipt.Package{Name: filepath.Base(path)}
+func (im Importer) read(ctx context.Context, path string, unpack func(io.Reader) error) (store.Package, error) {
+	file := store.Package{Name: filepath.Base(path)}
 	f, err := os.Open(path)
 	if err != nil {
 		return file, err
@@ -70,7 +70,7 @@ func (im Importer) read(ctx context.Context, path string, unpack func(io.Reader)
 		_, err = io.Copy(io.Discard, stream)
 	}
 	file.SHA256, file.Size = fmt.Sprintf("%x", sum.Sum(nil)), info.Size()
-	if published := installer.PublishedSHA256(file.Name); err == nil && published != "" && published != file.SHA256 {
+	if published := vendorfile.PublishedSHA256(file.Name); err == nil && published != "" && published != file.SHA256 {
 		bar.Clear()
 		im.UI.Warn(fmt.Errorf("%s is whole, but is not the file that its vendor published under that name (SHA-256 %s)", file.Name, published))
 	}
@@ -78,16 +78,16 @@ func (im Importer) read(ctx context.Context, path string, unpack func(io.Reader)
 }
 
 // unpacked describes a tree that lies at dir.
-func unpacked(tool string, version versions.Version, dir, licence string, packages ...receipt.Package) source.Unpacked {
+func unpacked(tool string, version versions.Version, dir, licence string, packages ...store.Package) source.Unpacked {
 	return source.Unpacked{Tool: tool, Version: version, Plan: source.Plan{
 		Whole: true, Licence: licence, Packages: packages,
-		Fetch: func(_ context.Context, to, _ string) ([]receipt.Package, error) {
+		Fetch: func(_ context.Context, to, _ string) ([]store.Package, error) {
 			return packages, archive.Move(dir, to)
 		},
 	}}
 }
 
-func (im Importer) identify(ctx context.Context, c *installer.Contents, file receipt.Package) (trees []source.Unpacked, err error) {
+func (im Importer) identify(ctx context.Context, c *vendorfile.Contents, file store.Package) (trees []source.Unpacked, err error) {
 	add := func(tool string, version versions.Version, dir, licence string) *source.Unpacked {
 		file.Version = string(version)
 		trees = append(trees, unpacked(tool, version, dir, licence, file))
@@ -107,9 +107,9 @@ func (im Importer) identify(ctx context.Context, c *installer.Contents, file rec
 		dir, version, err = c.ArrangePatch()
 		tree := add("cuda", version, dir, source.NVIDIALicence)
 		tree.Adds, tree.AddsHint = true, "run `cuenv install "+string(version)+"` first, or name the toolkit's installer in the same command"
-		tree.Settle = func(dir string) error { return toolkit.Home(dir).LinkNewestLibraries() }
+		tree.Settle = func(dir string) error { return cuda.Home(dir).LinkNewestLibraries() }
 	case c.HasCuDNN():
-		var cudnn installer.CuDNN
+		var cudnn vendorfile.CuDNN
 		cudnn, err = c.ArrangeCuDNN()
 		add("cudnn", cudnn.Version, cudnn.Root, source.CuDNNLicence).ForCUDA = cudnn.ForCUDA
 	case c.HasAMDSDK():

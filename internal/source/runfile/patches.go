@@ -8,21 +8,21 @@ import (
 	"slices"
 	"strconv"
 
-	"cuenv/internal/archive"
-	"cuenv/internal/download"
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
-	"cuenv/internal/files"
-	"cuenv/internal/installer"
-	"cuenv/internal/receipt"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source"
-	"cuenv/internal/toolkit"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/source/download"
+	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/store"
 )
 
 // patchesFor returns a toolkit's patches, in order. A lock decides which it has.
 func (s Source) patchesFor(r source.Request) (patches []download.File) {
 	for _, l := range s.listed(r.Tool) {
-		locked := slices.ContainsFunc(r.Locked, func(p receipt.Package) bool { return p.Name == l.Name() })
-		if l.Kind == installer.PatchKind && l.Version == r.Version && (r.Locked == nil || locked) {
+		locked := slices.ContainsFunc(r.Locked, func(p store.Package) bool { return p.Name == l.Name() })
+		if l.Kind == vendorfile.PatchKind && l.Version == r.Version && (r.Locked == nil || locked) {
 			patches = append(patches, download.File{Name: l.Name(), URL: s.url(l), Checksum: l.Checksum})
 		}
 	}
@@ -46,11 +46,11 @@ func (s Source) warnOfPatch(f download.File, err error) {
 }
 
 // applyPatches lays each over the toolkit at dir, once all of it has been verified.
-func (s Source) applyPatches(ctx context.Context, r source.Request, patches []download.File, dir string) (applied []receipt.Package, err error) {
+func (s Source) applyPatches(ctx context.Context, r source.Request, patches []download.File, dir string) (applied []store.Package, err error) {
 	for n, f := range patches {
 		var root string
 		fetched, err := s.Client.Fetch(ctx, f.Name, []download.File{f}, func(_ int, stream io.Reader) error {
-			contents, err := installer.Unpack(ctx, installer.Input{Reader: stream, Name: f.Name}, dir+".patch-"+strconv.Itoa(n), s.Host, installer.Want{Main: true})
+			contents, err := vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: f.Name}, dir+".patch-"+strconv.Itoa(n), s.Host, vendorfile.Want{Main: true})
 			if err == nil && !contents.IsPatch() {
 				return contents.NothingKnown()
 			} else if err == nil {
@@ -58,16 +58,16 @@ func (s Source) applyPatches(ctx context.Context, r source.Request, patches []do
 			}
 			return err
 		})
-		if ctx.Err() != nil || files.DiskFull(err) {
+		if ctx.Err() != nil || fsutil.DiskFull(err) {
 			return nil, cmp.Or(ctx.Err(), err)
 		} else if err != nil {
 			s.warnOfPatch(f, err)
 			continue
 		}
-		if err := cmp.Or(archive.Overlay(dir, root), toolkit.Home(dir).LinkNewestLibraries()); err != nil {
+		if err := cmp.Or(archive.Overlay(dir, root), cuda.Home(dir).LinkNewestLibraries()); err != nil {
 			return nil, err
 		}
-		applied = append(applied, receipt.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[0].SHA256, Size: fetched[0].Size})
+		applied = append(applied, store.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[0].SHA256, Size: fetched[0].Size})
 	}
 	return applied, nil
 }

@@ -10,14 +10,14 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/archive"
 	"cuenv/internal/config"
-	"cuenv/internal/download"
-	"cuenv/internal/files"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/installer"
-	"cuenv/internal/receipt"
 	"cuenv/internal/source"
+	"cuenv/internal/source/archive"
+	"cuenv/internal/source/download"
+	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/store"
 	"cuenv/versions"
 )
 
@@ -35,10 +35,10 @@ type Source struct {
 func (s Source) Name() string { return Name }
 
 // listed returns the installers that hold a tool for this machine. From 5.0 the samples are inside the toolkit's.
-func (s Source) listed(tool string) []installer.Listed {
-	return slices.DeleteFunc(installer.Catalogue(), func(l installer.Listed) bool {
-		holds := tool == "cuda" && l.Kind != installer.SDKKind ||
-			tool == "cuda-sdk" && (l.Kind == installer.SDKKind || l.Kind == installer.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
+func (s Source) listed(tool string) []vendorfile.Listed {
+	return slices.DeleteFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool {
+		holds := tool == "cuda" && l.Kind != vendorfile.SDKKind ||
+			tool == "cuda-sdk" && (l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
 		return !holds || l.Platform != s.Host.NVIDIAPlatform()
 	})
 }
@@ -54,7 +54,7 @@ func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Versi
 }
 
 // url sends the files on NVIDIA's other server to a mirror too, under the same path.
-func (s Source) url(l installer.Listed) string {
+func (s Source) url(l vendorfile.Listed) string {
 	if !strings.HasPrefix(l.Address, "/") && s.Mirror == config.NVIDIAServer {
 		return l.Address
 	}
@@ -65,9 +65,9 @@ func (s Source) url(l installer.Listed) string {
 func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
 	plan := source.Plan{Whole: true, Licence: source.NVIDIALicence}
 	var list []download.File
-	var kinds []installer.Kind
+	var kinds []vendorfile.Kind
 	for _, l := range s.listed(r.Tool) {
-		if l.Version != r.Version || l.Kind == installer.PatchKind || slices.Contains(kinds, l.Kind) {
+		if l.Version != r.Version || l.Kind == vendorfile.PatchKind || slices.Contains(kinds, l.Kind) {
 			continue
 		}
 		f, err := s.Client.Measure(ctx, download.File{Name: l.Name(), URL: s.url(l), Checksum: l.Checksum})
@@ -83,7 +83,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 			plan.Packages = append(plan.Packages, source.FilePackage(f, r.Version))
 		}
 	}
-	plan.Fetch = func(ctx context.Context, dir, _ string) ([]receipt.Package, error) {
+	plan.Fetch = func(ctx context.Context, dir, _ string) ([]store.Package, error) {
 		packages, err := s.fetch(ctx, r, list, dir)
 		if err != nil {
 			return nil, err
@@ -94,22 +94,22 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 	return plan, nil
 }
 
-func (s Source) fetch(ctx context.Context, r source.Request, list []download.File, dir string) (packages []receipt.Package, err error) {
-	want := installer.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
-	contents := make([]*installer.Contents, len(list))
+func (s Source) fetch(ctx context.Context, r source.Request, list []download.File, dir string) (packages []store.Package, err error) {
+	want := vendorfile.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
+	contents := make([]*vendorfile.Contents, len(list))
 	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
-		contents[i], err = installer.Unpack(ctx, installer.Input{Reader: stream, Name: list[i].Name}, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
+		contents[i], err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: list[i].Name}, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i, f := range list {
-		packages = append(packages, receipt.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[i].SHA256, Size: fetched[i].Size})
+		packages = append(packages, store.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[i].SHA256, Size: fetched[i].Size})
 	}
 	all := contents[0]
 	for _, tools := range contents[1:] {
-		if err := files.LinkTree(all.Main(), tools.Main()); err != nil {
+		if err := fsutil.LinkTree(all.Main(), tools.Main()); err != nil {
 			return nil, err
 		}
 	}

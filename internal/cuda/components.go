@@ -1,0 +1,129 @@
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/versions"
+)
+
+// component is an optional part of a toolkit. Its name is the same for every source.
+type component struct {
+	name    string
+	profile versions.Profile // the smallest that holds it; none if it comes only by name
+	marker  string           // a file that shows it in a toolkit with no receipt
+	library string           // as -l names it, if programs load one; the runtime profile holds these
+}
+
+var components = []component{
+	{"cublas", versions.ProfileDefault, "include/cublas_v2.h", "cublas"},
+	{"cufft", versions.ProfileDefault, "include/cufft.h", "cufft"},
+	{"curand", versions.ProfileDefault, "include/curand.h", "curand"},
+	{"cusolver", versions.ProfileDefault, "include/cusolverDn.h", "cusolver"},
+	{"cusparse", versions.ProfileDefault, "include/cusparse.h", "cusparse"},
+	{"npp", versions.ProfileDefault, "include/npp.h", "nppc"},
+	{"nvjpeg", versions.ProfileDefault, "include/nvjpeg.h", "nvjpeg"},
+	{"cufile", versions.ProfileDefault, "include/cufile.h", "cufile"},
+	{"nvrtc", versions.ProfileDefault, "include/nvrtc.h", "nvrtc"},
+	{"nvjitlink", versions.ProfileDefault, "include/nvJitLink.h", "nvJitLink"},
+	{"nvfatbin", versions.ProfileDefault, "include/nvFatbin.h", "nvfatbin"},
+	{"nvml", versions.ProfileDefault, "include/nvml.h", ""},
+	{"nvtx", versions.ProfileDefault, "include/nvtx3", "nvToolsExt"},
+	{"profiler-api", versions.ProfileDefault, "include/cuda_profiler_api.h", ""},
+	{"cuobjdump", versions.ProfileDefault, "bin/cuobjdump", ""},
+	{"cuxxfilt", versions.ProfileDefault, "bin/cu++filt", ""},
+	{"nvdisasm", versions.ProfileDefault, "bin/nvdisasm", ""},
+	{"nvprune", versions.ProfileDefault, "bin/nvprune", ""},
+	{"gdb", versions.ProfileFull, "bin/cuda-gdb", ""},
+	{"sanitizer", versions.ProfileFull, "bin/compute-sanitizer", ""},
+	{"cupti", versions.ProfileFull, "include/cupti.h", ""},
+	{"nvprof", versions.ProfileFull, "bin/nvprof", ""},
+	{"nsight-compute", versions.ProfileFull, "bin/ncu", ""},
+	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
+	{"opencl", "", "lib64/libOpenCL.so", ""},
+	{CompatComponent, "", "compat/libcuda.so.1", ""},
+}
+
+// CompatComponent is NVIDIA's user-space driver for running a toolkit on an older kernel driver.
+const CompatComponent = "compat"
+
+// Compat returns the directory and the version of the toolkit's own user-space driver, if it has one.
+func (h Home) Compat() (dir string, version versions.Version) {
+	for _, library := range fsutil.Glob(string(h), "compat/libcuda.so.*.*") {
+		version, _ = versions.ParseVersion(strings.TrimPrefix(filepath.Base(library), "libcuda.so."))
+		dir = filepath.Dir(library)
+	}
+	return dir, version
+}
+
+// stems are what the names of a component's headers and libraries start with, where that is not its own name.
+var stems = map[string]string{"nvtoolsext": "nvtx", "cuda_profiler_api": "profiler-api", "cl/": "opencl", "nvblas": "cublas"}
+
+// ComponentOf returns the component that has a header, or else a library as -l names it. It may be "".
+func ComponentOf(header, library string) string {
+	name := strings.ToLower(cmp.Or(header, library))
+	for stem, component := range stems {
+		if strings.HasPrefix(name, stem) {
+			return component
+		}
+	}
+	for _, c := range components {
+		if strings.HasPrefix(name, c.name) && !strings.HasPrefix(c.marker, "bin/") && c.name != CompatComponent {
+			return c.name
+		}
+	}
+	return ""
+}
+
+// ComponentNames lists every component.
+func ComponentNames() []string {
+	var names []string
+	for _, c := range components {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// ComponentsOf lists what a profile holds beyond the compiler and libcudart.
+func ComponentsOf(profile versions.Profile) []string {
+	var names []string
+	for _, c := range components {
+		if c.profile != "" && profile.Includes(c.profile) || profile == versions.ProfileRuntime && c.library != "" {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// CheckComponents refuses a name that is not a component's.
+func CheckComponents(names []string) error {
+	known := ComponentNames()
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			slices.Sort(known)
+			return fault.WithHint(fmt.Errorf("%.60q is not a component", name), "the components are %s", strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// Lacks returns those of the named components that the toolkit's files do not show.
+func (h Home) Lacks(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		i := slices.IndexFunc(components, func(c component) bool { return c.name == name })
+		return i >= 0 && h.shows(components[i])
+	})
+}
+
+func (h Home) shows(c component) bool {
+	// A distribution has the header and the stub in one package, and the library in another.
+	if name := "lib" + c.library + ".so"; c.library != "" && fsutil.Exists(filepath.Join(h.Lib(), "stubs", name)) && len(fsutil.Glob(h.Lib(), name+"*")) == 0 {
+		return false
+	}
+	return fsutil.Exists(h.path(c.marker)) || fsutil.IsProgram(h.path(c.marker)) || fsutil.Exists(h.path("extras/CUPTI/"+c.marker))
+}

@@ -1,0 +1,185 @@
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cuenv/internal/host"
+	"cuenv/versions"
+)
+
+// Level is how well a toolkit runs, from best to worst.
+type Level int
+
+// The levels.
+const (
+	Runs Level = iota
+	// ThroughPTX is a GPU newer than the toolkit.
+	ThroughPTX
+	// Limited is a driver that cannot take its PTX, or some GPUs being too old.
+	Limited
+	Cannot
+)
+
+// Flaw is one reason why a toolkit does not simply run.
+type Flaw struct {
+	Level Level
+	// About is "gpu" or "driver".
+	About, Brief, Cause, Fix string
+}
+
+// Fit is the graphics to judge by.
+type Fit struct {
+	host.Graphics
+	// Compat says that a newer user-space driver is in effect.
+	Compat bool
+}
+
+// Worst returns the gravest flaw. Its Level is Runs if there is none, or nothing is known.
+func (m Fit) Worst(cuda versions.Version) Flaw {
+	return slices.MaxFunc(append([]Flaw{{}}, m.Flaws(cuda)...), func(a, b Flaw) int { return int(a.Level - b.Level) })
+}
+
+// Flaws lists what is known to be wrong.
+func (m Fit) Flaws(cuda versions.Version) []Flaw {
+	flaws := m.judge(cuda)
+	for i := range flaws {
+		flaws[i].Fix += m.advice()
+		if flaws[i].About == "driver" && m.CompatObjection(cuda) == "" {
+			flaws[i].Fix += "; or run `cuenv install --with compat`, which needs no root"
+		}
+	}
+	return flaws
+}
+
+func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
+	release, known := ReleaseOf(cuda)
+	if !known {
+		return nil
+	}
+	gpus := m.Usable()
+	tooOld := func(g host.GPU) bool { return g.Capability != "" && g.Capability.Compare(release.OldestGPU) < 0 }
+	for _, g := range gpus {
+		flaw := Flaw{About: "gpu"}
+		switch {
+		case tooOld(g):
+			flaw.Level, flaw.Brief = Cannot, "GPU too old"
+			if slices.ContainsFunc(gpus, func(other host.GPU) bool { return !tooOld(other) }) {
+				flaw.Level, flaw.Brief = Limited, "one GPU too old"
+			}
+			flaw.Cause = fmt.Sprintf("cuda %s cannot build for %s: it has compute capability %s, and the oldest supported is %s", release.Series, g, g.Capability, release.OldestGPU)
+		case g.Capability.Compare(release.NewestGPU) > 0:
+			flaw.Level, flaw.Brief = ThroughPTX, "older than the GPU"
+			flaw.Cause = fmt.Sprintf("%s (compute capability %s) is newer than cuda %s, so programs may run only through their PTX", g, g.Capability, release.Series)
+		default:
+			continue
+		}
+		if !slices.Contains(flaws, flaw) { // Eight of the same card are one flaw.
+			flaws = append(flaws, flaw)
+		}
+	}
+	driver, needed, minimum := m.DriverVersion(), release.Driver(m.WindowsDriver()), release.DriverWithoutPTX(m.WindowsDriver())
+	switch {
+	case m.Compat || driver == "" || driver.Compare(needed) >= 0:
+		return flaws
+	case minimum != "" && driver.Compare(minimum) >= 0:
+		return append(flaws, Flaw{Limited, "driver", "needs -arch",
+			fmt.Sprintf("driver %s runs cuda %s only without PTX (error 222 otherwise)", m.Driver, release.Series),
+			"build with -arch=" + cmp.Or(m.Arch(), "native") + "; or "})
+	}
+	return append(flaws, Flaw{Level: Cannot, About: "driver", Brief: "driver too old",
+		Cause: fmt.Sprintf("driver %s cannot run cuda %s, which needs %s %s (error 35)", m.Driver, release.Series, m.driverKind(), cmp.Or(minimum, needed))})
+}
+
+func (m Fit) driverKind() string {
+	if m.WSL {
+		return "Windows driver"
+	}
+	return "driver"
+}
+
+// Arch returns the first GPU's name for -arch, such as sm_90, or "".
+func (m Fit) Arch() string {
+	for _, g := range m.Usable() {
+		if g.Capability != "" {
+			return "sm_" + strings.ReplaceAll(string(g.Capability), ".", "")
+		}
+	}
+	return ""
+}
+
+// Best returns the first of candidates, newest first, among those that run best here. It may be "".
+func (m Fit) Best(candidates []versions.Version) (best versions.Version) {
+	level := Cannot
+	for _, cuda := range candidates {
+		worst := Runs
+		for _, flaw := range m.judge(cuda) {
+			worst = max(worst, flaw.Level)
+		}
+		// A release newer than cuenv's table is trusted only to a driver that is too.
+		if _, known := ReleaseOf(cuda); !known && m.Driver != "" && !m.driverOutrunsTable() {
+			worst = max(worst, Limited)
+		}
+		if worst < level {
+			best, level = cuda, worst
+		}
+	}
+	return best
+}
+
+func (m Fit) driverOutrunsTable() bool {
+	all := Releases()
+	return m.DriverVersion().Truncate(1).Compare(all[len(all)-1].Driver(m.WindowsDriver())) > 0
+}
+
+// Suggested returns the known series that suits the machine best, or "" if it has no driver to go by.
+func (m Fit) Suggested() versions.Version {
+	if m.Driver == "" {
+		return ""
+	}
+	var series []versions.Version
+	for _, r := range slices.Backward(Releases()) {
+		series = append(series, r.Series)
+	}
+	return Fit{Graphics: m.Graphics}.Best(series)
+}
+
+func (m Fit) advice() string {
+	if best := m.Suggested(); best != "" {
+		return "run `cuenv use " + string(best) + "`"
+	}
+	return "choose another version; `cuenv list --remote` marks those that cannot run here"
+}
+
+// CompatObjection says why NVIDIA's forward-compatibility package is not for this machine, or returns "".
+// With no driver to go by, as on a cluster's login node, there is none.
+func (m Fit) CompatObjection(cuda versions.Version) string {
+	release, known := ReleaseOf(cuda)
+	switch {
+	case m.Windows:
+		return "it exists only for Linux"
+	case m.WSL:
+		return "under WSL the driver comes from Windows"
+	case known && m.Driver != "" && m.DriverVersion().Compare(release.Linux) >= 0:
+		return fmt.Sprintf("driver %s already runs cuda %s", m.Driver, release.Series)
+	}
+	dataCentre := regexp.MustCompile(`Tesla|Server|^(NVIDIA )?(G?[ABHL]\d{1,3}|T4|V100)[A-Z]?\b`)
+	for _, g := range m.Usable() {
+		if m.Jetson == "" && !dataCentre.MatchString(g.Name) {
+			return fmt.Sprintf("%s is not a data-centre GPU, and would give error 804", g)
+		}
+	}
+	return ""
+}
+
+// DriverFlaw returns what is wrong between the driver and a toolkit. Its Level is Runs if nothing is.
+func (m Fit) DriverFlaw(cuda versions.Version) Flaw {
+	flaws := m.Flaws(cuda)
+	if i := slices.IndexFunc(flaws, func(f Flaw) bool { return f.About == "driver" }); i >= 0 {
+		return flaws[i]
+	}
+	return Flaw{}
+}

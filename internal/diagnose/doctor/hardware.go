@@ -1,0 +1,95 @@
+package doctor
+
+import (
+	"strings"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/versions"
+)
+
+const blacklistNouveau = `ask an administrator to install NVIDIA's driver, put these lines in
+/etc/modprobe.d/blacklist-nouveau.conf, rebuild the initramfs and reboot:
+  blacklist nouveau
+  options nouveau modeset=0`
+
+func (v *visit) checkCards() {
+	g := v.Fit.Graphics
+	level := Error
+	if len(g.Usable()) > 0 { // Another card serves.
+		level = Note
+	}
+	for _, gpu := range g.GPUs {
+		switch gpu.HeldBy {
+		case "nvidia":
+		case "":
+			v.add("driver", level, "ask an administrator to install NVIDIA's driver, or to run `modprobe nvidia`", "no driver has %s", gpu)
+		case "nouveau":
+			v.add("driver", level, blacklistNouveau, "nouveau has %s, and has no CUDA", gpu)
+		default:
+			v.add("driver", level, "ask an administrator to run `driverctl unset-override "+gpu.Bus+"`, or work inside the virtual machine",
+				"%s has %s, so NVIDIA's driver cannot", gpu.HeldBy, gpu)
+		}
+	}
+	for _, reason := range g.Unknown {
+		v.add("host", Note, "", "unknown: %s", reason)
+	}
+	switch {
+	case g.WSL && !fsutil.Exists(v.Host.Path(host.WSLLibraries+"/libcuda.so.1")):
+		v.add("driver", Warning, "if there is a GPU, install NVIDIA's driver in Windows; never install a Linux one under WSL", "%s has no libcuda", host.WSLLibraries)
+	case len(g.GPUs) == 0 && len(g.Unknown) == 0 && g.Jetson == "":
+		v.add("gpu", Note, "", "there is no NVIDIA GPU here: programs can be built, but not run")
+	}
+}
+
+func (v *visit) checkFit() {
+	flaws := v.Fit.Flaws(v.Toolkit.Version)
+	for _, flaw := range flaws {
+		level := Warning
+		if flaw.Level == cuda.Cannot {
+			level = Error
+		}
+		v.add(flaw.About, level, flaw.Fix, "%s", flaw.Cause)
+	}
+	switch _, known := cuda.ReleaseOf(v.Toolkit.Version); {
+	case v.Toolkit.Version == "" || v.Fit.Driver == "" || v.Fit.DriverFlaw(v.Toolkit.Version).Level != cuda.Runs:
+	case !known:
+		v.add("driver", Note, "", "unknown: what %s asks of the driver and the GPU; it is not in cuenv's table", v.Toolkit)
+	case v.Fit.Compat:
+		v.add("driver", OK, "", "driver %s runs %s through the component compat", v.Fit.Driver, v.Toolkit)
+	default:
+		v.add("driver", OK, "", "driver %s runs %s", v.Fit.Driver, v.Toolkit)
+	}
+}
+
+// checkGraphics looks for what NVIDIA's graphics samples need.
+func (v *visit) checkGraphics() {
+	var missing []string
+	for _, library := range host.GraphicsLibraries() {
+		if v.Host.Library("lib"+library+".so") == "" {
+			missing = append(missing, library)
+		}
+	}
+	if len(missing) > 0 {
+		fix := "ask an administrator for their development packages"
+		if command := v.Distribution.InstallCommand(missing...); command != "" {
+			fix = "ask an administrator to run `" + command + "`"
+		}
+		v.add("graphics", Note, fix, "the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
+	}
+	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime && v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
+		v.add("graphics", Note, "link on a machine that has the driver", "-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
+	}
+	gl := v.Host.Library("libGL.so.1")
+	if gl == "" || v.Fit.Driver == "" || v.Fit.WSL {
+		return
+	}
+	const fix = "ask an administrator to install the OpenGL libraries of NVIDIA's driver"
+	// libGL 1.7 is a dispatcher, which hands on to whichever vendor is installed.
+	if target := fsutil.Real(gl); strings.Contains(target, "/mesa/") || strings.HasSuffix(target, ".so.1.2.0") {
+		v.add("graphics", Warning, fix, "%s is Mesa's, so CUDA cannot share buffers with OpenGL", gl)
+	} else if v.Host.Library("libGLX_mesa.so.0") != "" && v.Host.Library("libGLX_nvidia.so.0") == "" {
+		v.add("graphics", Note, fix, "%s can reach only Mesa, so CUDA cannot share buffers with OpenGL", gl)
+	}
+}

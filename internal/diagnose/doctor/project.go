@@ -1,0 +1,89 @@
+package doctor
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/versions"
+)
+
+func (v *visit) checkPython() {
+	cuda := v.Toolkit.Version
+	for _, f := range v.Python.Frameworks() {
+		fix, level := "run `cuenv use "+string(f.CUDA)+"`", Warning
+		if f.Name == host.Torch {
+			fix, level = "run `cuenv use --for torch`", Error
+		}
+		switch {
+		case f.CUDA == "":
+			v.add("python", Note, "install its CUDA build, if you want one", "%s in %s is a build without CUDA", f.Name, v.Python.Prefix)
+		case cuda == "":
+			v.add("python", Note, fix, "%s was built with CUDA %s, and brings no nvcc", f.Name, f.CUDA)
+		case !cuda.Matches(f.CUDA.Truncate(1)):
+			v.add("python", level, fix, "%s was built with CUDA %s, so what it compiles or loads does not suit %s", f.Name, f.CUDA, v.Toolkit)
+		case !cuda.Matches(f.CUDA):
+			v.add("python", Warning, fix, "%s was built with CUDA %s, and warns when it builds an extension with %s", f.Name, f.CUDA, v.Toolkit)
+		default:
+			v.add("python", OK, "", "%s was built with CUDA %s", f.Name, f.CUDA)
+		}
+	}
+	for _, dir := range v.Inherited.List("LD_LIBRARY_PATH") {
+		var names []string
+		for _, library := range v.Python.Shadowed(dir) {
+			if name := filepath.Base(library); !fsutil.Same(library, filepath.Join(dir, name)) {
+				names = append(names, name)
+			}
+		}
+		fix := "take it off LD_LIBRARY_PATH"
+		if v.Toolkit.Version != "" && v.inToolkit(dir) {
+			fix = "put library_path = false in cuenv.toml, or take it off LD_LIBRARY_PATH in your rc files"
+		}
+		if slices.Sort(names); len(names) > 0 && dir != "" {
+			v.add("python", Warning, fix, "%s on LD_LIBRARY_PATH shadows these libraries of %s: %s", dir, v.Python.Prefix, strings.Join(slices.Compact(names), ", "))
+		}
+	}
+}
+
+// checkBuildTrees reads the CMake caches in the project, down to out/build/NAME.
+func (v *visit) checkBuildTrees() {
+	root := versions.ProjectDir(v.Dir, v.Config.Home)
+	patterns := []string{"", "*/", "*/*/", "out/build/*/"}
+	if !fsutil.Exists(filepath.Join(root, versions.ProjectFile)) && !fsutil.Exists(filepath.Join(root, versions.VersionFile)) || fsutil.Same(root, v.Config.Home) {
+		patterns = []string{"", "build*/"} // What lies deeper may be other projects'.
+	}
+	for _, pattern := range patterns {
+		for _, cache := range fsutil.Glob(root, pattern+"CMakeCache.txt") {
+			ownProject := versions.ProjectDir(filepath.Dir(cache), v.Config.Home)
+			if ownProject != root && fsutil.Exists(filepath.Join(ownProject, versions.ProjectFile)) {
+				continue
+			}
+			if other := v.otherToolkitIn(cache); other != "" {
+				v.add("cmake", Warning, "delete it, or run `cmake --fresh`", "%s names %s, not %s", cache, other, v.Toolkit)
+			}
+		}
+	}
+}
+
+func (v *visit) otherToolkitIn(cache string) string {
+	if info, err := os.Stat(cache); err != nil || !info.Mode().IsRegular() || v.Toolkit.Version == "" {
+		return ""
+	}
+	f, err := os.Open(cache)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	for lines := bufio.NewScanner(f); lines.Scan(); {
+		entry, value, _ := strings.Cut(strings.TrimSpace(lines.Text()), "=")
+		name, _, _ := strings.Cut(entry, ":")
+		if slices.Contains([]string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR", "CUDA_TOOLKIT_ROOT_DIR"}, name) && filepath.IsAbs(value) && !v.inToolkit(value) {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,27 @@
+package doctor
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+)
+
+// checkRuntime stands in for the test kernel where a project asks only for libraries.
+func (v *visit) checkRuntime() {
+	loader := v.loader(v.Activation.Change.Apply(v.Inherited))
+	sound := true
+	for _, library := range fsutil.Glob(cuda.Home(v.Toolkit.Path).Lib(), "libcu*.so.*") {
+		// Some need the driver, which has a check of its own.
+		missing := slices.DeleteFunc(loader.Missing(library), func(name string) bool { return name == "libcuda.so.1" })
+		if len(missing) > 0 && fsutil.LinkTarget(library) == "" {
+			sound = false
+			v.add("libraries", Warning, "ask an administrator for that, if your programs use this library", "%s needs %s", filepath.Base(library), strings.Join(missing, ", "))
+		}
+	}
+	if sound {
+		v.add("libraries", OK, "", "the libraries of %s have what they need; with the runtime profile nothing is compiled", v.Toolkit)
+	}
+}

@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+)
+
+func (v *visit) checkShell() {
+	_, selected := v.Activation.Using(tools.CUDA)
+	if !selected && !v.Activation.UsesOpenCL() {
+		return
+	}
+	if !v.hooked && !v.Activation.Change.InEffect(v.Inherited) {
+		shell := filepath.Base(v.Inherited.Get("SHELL"))
+		if !slices.Contains(shellinit.ShellNames(), shell) {
+			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
+		}
+		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get %s and the rest", map[bool]string{true: "CUDA_HOME", false: "OpenCL_ROOT"}[selected])
+	}
+	if !selected || !tools.WantsCompiler(v.Activation.Selection) {
+		return
+	}
+	ours := cuda.Home(v.Toolkit.Path).NVCC()
+	for _, dir := range v.Inherited.List("PATH") {
+		nvcc := fsutil.Program(filepath.Join(dir, "nvcc"))
+		if nvcc == "" {
+			continue
+		}
+		launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
+		if !launcher && !fsutil.IsShim(nvcc) && !fsutil.Same(nvcc, ours) {
+			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH", "%s comes before the nvcc of %s", nvcc, v.Toolkit)
+		}
+		return
+	}
+}
+
+// inToolkit reports whether a path belongs to the toolkit in use.
+func (v *visit) inToolkit(path string) bool {
+	if cuda.Home(v.Toolkit.Path).Shared() && strings.Contains(path, "/local/cuda") {
+		return false
+	}
+	return fsutil.Within(fsutil.Real(v.Toolkit.Path), fsutil.Real(path))
+}
+
+func (v *visit) checkVariables() {
+	if v.Toolkit.Version == "" {
+		return
+	}
+	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"} {
+		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) {
+			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files", "%s is %s, not part of %s", name, value, v.Toolkit)
+		}
+	}
+	if v.Host.IsWindows() {
+		return
+	}
+	accepts, suggested := v.GCCFor(v.Toolkit)
+	for _, name := range []string{"CC", "CXX", "CUDAHOSTCXX", "NVCC_CCBIN"} {
+		program := v.Inherited.Get(name)
+		if found := fsutil.FirstProgram(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && found != "" {
+			program = found
+		}
+		fix := "run `unset " + name + "`, or `cuenv use gcc@" + string(suggested) + "`"
+		switch base := filepath.Base(program); {
+		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !fsutil.Exists(program): // A command with a wrapper or flags.
+		case !fsutil.Exists(program):
+			v.add("variables", Warning, fix, "%s is %s, which does not exist", name, program)
+		case strings.Contains(base, "gcc") || strings.Contains(base, "g++") && !strings.Contains(base, "clang"):
+			if gcc, err := v.Prober.Pair(program); err != nil {
+				v.add("variables", Warning, fix, "%s: %v", name, err)
+			} else if objection := cuda.Objection(v.Toolkit.Version, accepts, gcc.Version, v.Host.Arch); objection != "" {
+				v.add("variables", Warning, fix, "builds may hand %s to %s, and its gcc %s %s", name, v.Toolkit, gcc.Version, objection)
+			}
+		}
+	}
+	for _, name := range []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"} {
+		if value := v.Inherited.Get(name); strings.Contains(value, "-ccbin") || strings.Contains(value, "-compiler-bindir") {
+			v.add("variables", Warning, "run `unset "+name+"`; conda's compiler packages set it", "%s (%s) overrides the choice of gcc", name, strings.TrimSpace(value))
+		}
+	}
+}
+
+func (v *visit) checkLibraryPath() {
+	for _, dir := range v.Inherited.List("LD_LIBRARY_PATH") {
+		fix := "take " + dir + " off LD_LIBRARY_PATH in your rc files"
+		v.checkLibraryDir(dir, "LD_LIBRARY_PATH", fix, Warning)
+		if fsutil.Exists(filepath.Join(dir, "../conda-meta")) && filepath.Base(dir) == "lib" {
+			v.add("libraries", Warning, fix, "%s on LD_LIBRARY_PATH is a whole conda prefix, which replaces system libraries such as libtinfo", dir)
+		}
+	}
+	for _, dir := range v.Host.LoaderDirs() {
+		v.checkLibraryDir(dir, "ld.so.conf", "ask an administrator to take it out of /etc/ld.so.conf.d and run ldconfig", Note)
+	}
+}
+
+// checkLibraryDir takes the level for another toolkit, which matters less in ld.so.conf since LD_LIBRARY_PATH goes first.
+func (v *visit) checkLibraryDir(dir, where, fix string, otherToolkit Level) {
+	switch {
+	case filepath.Base(dir) == "stubs":
+		v.add("libraries", Error, fix, "%s in %s holds link stubs, which hide the driver (error 34)", dir, where)
+	case dir != "" && v.Toolkit.Version != "" && !v.inToolkit(dir) && len(fsutil.Glob(dir, "libcudart.so*")) > 0:
+		v.add("libraries", otherToolkit, fix, "%s in %s holds another toolkit's libraries", dir, where)
+	}
+}

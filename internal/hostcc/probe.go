@@ -1,0 +1,98 @@
+// Package hostcc finds gcc installations and makes them usable by their plain names.
+package hostcc
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/record"
+	"cuenv/versions"
+)
+
+// GCC is a C compiler with the C++ compiler of the same version.
+type GCC struct {
+	CC, CXX string
+	Version versions.Version
+}
+
+// Prober learns compilers' versions, running each binary once in its life.
+type Prober struct{ Cache string }
+
+const probeTimeLimit = 10 * time.Second
+
+// Pair returns the compiler at path, gcc or g++, if its other half is beside it.
+func (p Prober) Pair(path string) (GCC, error) {
+	return p.Together(Sibling(path, "gcc"), Sibling(path, "g++"))
+}
+
+// Sibling returns the path of gcc or g++ that is named like path: g++-11 beside gcc-11.
+func Sibling(path, name string) string {
+	dir, base := filepath.Split(path)
+	i := max(strings.LastIndex(base, "gcc"), strings.LastIndex(base, "g++"))
+	if i < 0 {
+		return path
+	}
+	return dir + base[:i] + name + base[i+len("gcc"):]
+}
+
+// Together returns cc and cxx as one compiler. nvcc compiles with gcc, whose C++
+// part comes with g++, so either alone ends in "cannot execute 'cc1plus'".
+func (p Prober) Together(cc, cxx string) (GCC, error) {
+	ccVersion, err := p.version(cc)
+	if err != nil {
+		return GCC{}, err
+	}
+	if cxxVersion, err := p.version(cxx); err != nil || cxxVersion != ccVersion {
+		return GCC{}, fault.WithHint(fmt.Errorf("gcc %s at %s has no g++ of the same version", ccVersion, cc),
+			"install its g++, or run `cuenv install gcc@%s`", Series(ccVersion))
+	}
+	return GCC{CC: cc, CXX: cxx, Version: ccVersion}, nil
+}
+
+// Series returns the part of a version that people name a gcc by: 11, or 4.8.
+func Series(v versions.Version) versions.Version {
+	if v.Compare("5") < 0 {
+		return v.Truncate(2)
+	}
+	return v.Truncate(1)
+}
+
+func (p Prober) version(program string) (versions.Version, error) {
+	info, err := fsutil.Stat(program)
+	if err != nil {
+		return "", err
+	}
+	id := fnv.New64a()
+	fmt.Fprint(id, program, info.Size(), info.ModTime().UnixNano())
+	cached := filepath.Join(p.Cache, "gcc-versions-1", fmt.Sprintf("%x", id.Sum64()))
+	answer, err := os.ReadFile(cached)
+	if _, damage := versions.ParseVersion(string(answer)); err != nil || damage != nil {
+		// gcc answers the first of these that it knows; before gcc 7 that is the second.
+		if answer, err = ask(program, "-dumpfullversion", "-dumpversion"); err != nil {
+			record.Doubt() // It may run next time.
+			return "", fmt.Errorf("%s does not run: %w", program, err)
+		}
+		_ = fsutil.Replace(cached, answer, 0o666) // Without a cache it is only slower.
+	}
+	version, err := versions.ParseVersion(string(answer))
+	if err != nil {
+		return "", fmt.Errorf("%s does not report a gcc version", program)
+	}
+	return version, nil
+}
+
+func ask(program string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.WaitDelay = time.Second
+	return cmd.Output()
+}

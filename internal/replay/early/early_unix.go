@@ -1,0 +1,7 @@
+//go:build unix
+
+package early
+
+import "cuenv/internal/replay"
+
+func init() { replay.Replay() }

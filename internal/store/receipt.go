@@ -1,0 +1,98 @@
+package store
+
+import (
+	"path/filepath"
+	"slices"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/versions"
+)
+
+const receiptFormat = 1
+
+// The packages have a file of their own, because hooks and shims read only the short one.
+const (
+	receiptFile  = ".cuenv/receipt.json"
+	packagesFile = ".cuenv/packages.json"
+)
+
+// Receipt says what an installed tree is.
+type Receipt struct {
+	Format     int              `json:"format"`
+	Tool       string           `json:"tool"`
+	Version    versions.Version `json:"version"`
+	ForCUDA    versions.Version `json:"for_cuda,omitempty"`
+	Source     string           `json:"source"`
+	Platform   string           `json:"platform"`
+	Profile    versions.Profile `json:"profile,omitempty"`
+	Components []string         `json:"components,omitempty"`
+	// Whole says that the tree came in one piece, so its source has nothing to add.
+	Whole bool `json:"whole,omitempty"`
+	// Size is that of the tree's files. The first release did not record it.
+	Size int64 `json:"size,omitempty"`
+	// Fixups is the revision of cuenv's own changes that the tree has.
+	Fixups int `json:"fixups,omitempty"`
+	// Hashed says that the checksums of the tree's files were recorded.
+	Hashed bool `json:"hashed,omitempty"`
+	// Programs are the few files whose loss every activation looks for, as paths inside the tree.
+	Programs []string `json:"programs,omitempty"`
+}
+
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Build   string `json:"build,omitempty"`
+	SHA256  string `json:"sha256"`
+	Size    int64  `json:"size"`
+	License string `json:"license,omitempty"`
+}
+
+type packageList struct {
+	Format   int       `json:"format"`
+	Packages []Package `json:"packages"`
+}
+
+// ReadReceipt returns the receipt of an installed tree.
+func ReadReceipt(i versions.Installation) (Receipt, error) {
+	var r Receipt
+	err := fsutil.ReadRecord(filepath.Join(i.Path, receiptFile), &r, &r.Format, receiptFormat)
+	return r, adviseReinstall(err, i)
+}
+
+// ReadPackages returns what was fetched for an installed tree.
+func ReadPackages(i versions.Installation) ([]Package, error) {
+	var list packageList
+	err := fsutil.ReadRecord(filepath.Join(i.Path, packagesFile), &list, &list.Format, receiptFormat)
+	return list.Packages, adviseReinstall(err, i)
+}
+
+func adviseReinstall(err error, i versions.Installation) error {
+	spec := versions.Spec{Tool: i.Tool, Version: i.Version}
+	return fault.OrHint(err, "run `cuenv verify --repair %s`; or `cuenv uninstall %[1]s`, then `cuenv install %[1]s`", spec)
+}
+
+// WriteReceipt puts the receipt and the package list into the tree at dir.
+func WriteReceipt(dir string, r Receipt, packages []Package) error {
+	r.Format = receiptFormat
+	if err := fsutil.WriteRecord(filepath.Join(dir, packagesFile), packageList{Format: receiptFormat, Packages: packages}); err != nil {
+		return err
+	}
+	return fsutil.WriteRecord(filepath.Join(dir, receiptFile), r)
+}
+
+// Lacks names what options ask for beyond this tree.
+func (r Receipt) Lacks(options versions.Options) []string {
+	var lacking []string
+	if !r.Profile.Includes(options.Profile) {
+		lacking = append(lacking, "the "+string(options.Profile)+" profile")
+	} else if r.Profile == versions.ProfileRuntime && options.Profile == "" { // Whoever names no profile expects nvcc.
+		lacking = append(lacking, "the compiler")
+	}
+	for _, name := range options.Components {
+		if !slices.Contains(r.Components, name) {
+			lacking = append(lacking, name)
+		}
+	}
+	return lacking
+}
