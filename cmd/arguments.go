@@ -1,8 +1,8 @@
 package cmd
 
 import (
-	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,24 +10,32 @@ import (
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
-// parseSpecs reads arguments. Unless repeats are allowed, each tool may be named once.
-func parseSpecs(args []string, repeats bool) ([]versions.Spec, error) {
+func parseSpecs(args []string) ([]versions.Spec, error) {
 	var specs []versions.Spec
 	for _, arg := range args {
 		spec, err := versions.ParseSpec(arg, tools.Names())
 		if err != nil {
 			return nil, usage(err)
 		}
-		if !repeats && slices.ContainsFunc(specs, func(s versions.Spec) bool { return s.Tool == spec.Tool }) {
-			return nil, usage(fault.WithHint(fmt.Errorf("%s is named twice", spec.Tool), "give one version for each tool"))
-		}
 		specs = append(specs, spec)
 	}
 	return specs, nil
+}
+
+// parseChoice is parseSpecs for a command that takes one version of each tool.
+func parseChoice(args []string) ([]versions.Spec, error) {
+	specs, err := parseSpecs(args)
+	for n, spec := range specs {
+		if slices.ContainsFunc(specs[:n], func(s versions.Spec) bool { return s.Tool == spec.Tool }) {
+			return nil, usage(fault.WithHint(fmt.Errorf("%s is named twice", spec.Tool), "give one version for each tool"))
+		}
+	}
+	return specs, err
 }
 
 // contentFlags say how much of a toolkit is wanted.
@@ -55,9 +63,25 @@ func (f *contentFlags) parse() (options versions.Options, err error) {
 	return options, usage(cuda.CheckComponents(options.Components))
 }
 
-// withContent returns a selection whose profile gives way to the flags', and whose components gain theirs.
-func withContent(s versions.Selection, flags versions.Options) (versions.Selection, error) {
-	s.Profile = cmp.Or(flags.Profile, s.Profile)
-	s.Components = slices.Concat(s.Components, flags.Components)
-	return s, cuda.CheckComponents(s.Components)
+// isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
+func isFileArgument(arg string) bool {
+	if _, err := versions.ParseSpec(arg, tools.Names()); err == nil {
+		return false
+	}
+	suffixes := strings.Fields(".run .deb .sh .bz2 .xz .gz .zst .bundle .tgz .tar .zip .exe .msi")
+	return strings.ContainsAny(arg, `/\`) || fsutil.Direct.Exists(arg) || slices.Contains(suffixes, filepath.Ext(arg))
+}
+
+// parseVersionList reads versions of one tool, which commas may part.
+func parseVersionList(tool string, args []string) (specs []versions.Spec, err error) {
+	for _, word := range strings.FieldsFunc(strings.Join(args, ","), func(r rune) bool { return r == ',' }) {
+		version, err := versions.ParseVersion(strings.TrimPrefix(strings.TrimSpace(word), tool+"@"))
+		if err != nil {
+			return nil, usage(err)
+		}
+		if spec := (versions.Spec{Tool: tool, Version: version}); !slices.Contains(specs, spec) {
+			specs = append(specs, spec)
+		}
+	}
+	return specs, nil
 }

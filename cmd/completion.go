@@ -10,7 +10,7 @@ import (
 	"cuenv/versions"
 )
 
-func (a *app) completionCommand() *cobra.Command {
+func completionCommand(c *cli) *cobra.Command {
 	shells := []string{"bash", "zsh", "fish", "pwsh", "powershell"}
 	return &cobra.Command{
 		Use:   "completion SHELL",
@@ -21,16 +21,16 @@ func (a *app) completionCommand() *cobra.Command {
   cuenv completion pwsh | Out-String | Invoke-Expression`,
 		ValidArgs: shells,
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(c *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			switch args[0] {
 			case "zsh":
-				return c.Root().GenZshCompletion(a.stdout)
+				return command.Root().GenZshCompletion(c.stdout)
 			case "pwsh", "powershell":
-				return c.Root().GenPowerShellCompletionWithDesc(a.stdout)
+				return command.Root().GenPowerShellCompletionWithDesc(c.stdout)
 			case "fish":
-				return c.Root().GenFishCompletion(a.stdout, true)
+				return command.Root().GenFishCompletion(c.stdout, true)
 			}
-			return c.Root().GenBashCompletionV2(a.stdout, true)
+			return command.Root().GenBashCompletionV2(c.stdout, true)
 		},
 	}
 }
@@ -42,15 +42,20 @@ func completeFlag(c *cobra.Command, flag string, values []string) {
 
 // completeSpecs offers the versions on this machine and, for commands that can
 // install, the series that cuenv knows of. Tab never waits for the network.
-func (a *app) completeSpecs(installable bool) cobra.CompletionFunc {
+func completeSpecs(c *cli, installable bool) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if a.open() != nil {
+		m, err := c.open()
+		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
 		var words []cobra.Completion
 		for _, tool := range tools.All() {
-			for _, version := range a.completableVersions(tool, installable) {
-				for _, word := range []string{versions.Spec{Tool: tool.Name, Version: version}.String(), tool.Name + "@" + string(version)} {
+			list := m.Versions(tool.Name)
+			if installable {
+				list = slices.Concat(list, tool.Known, []versions.Version{versions.Latest, versions.System})
+			}
+			for _, version := range list {
+				for _, word := range []string{tool.At(version).String(), tool.Name + "@" + string(version)} {
 					if strings.HasPrefix(word, typed) {
 						words = append(words, word)
 						break
@@ -63,22 +68,10 @@ func (a *app) completeSpecs(installable bool) cobra.CompletionFunc {
 	}
 }
 
-func (a *app) completableVersions(tool tools.Tool, installable bool) []versions.Version {
-	var list []versions.Version
-	if installable {
-		list = slices.Concat(tool.Known, []versions.Version{versions.Latest, versions.System})
-	}
-	present, _ := a.All(versions.Spec{Tool: tool.Name, Version: versions.Latest})
-	for _, i := range present {
-		list = append(list, i.Version)
-	}
-	return list
-}
-
 // orFiles lets the shell offer files where complete has nothing.
 func orFiles(complete cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(c *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		completions, _ := complete(c, args, typed)
+	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		completions, _ := complete(command, args, typed)
 		return completions, cobra.ShellCompDirectiveDefault
 	}
 }

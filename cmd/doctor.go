@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/diagnose/doctor"
-	"cuenv/internal/diagnose/explain"
+	"cuenv/internal/manager"
 )
 
 type doctorOptions struct{ json, noCompile bool }
 
-func (a *app) doctorCommand() *cobra.Command {
+func doctorCommand(c *cli) *cobra.Command {
 	var o doctorOptions
-	c := &cobra.Command{
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check this machine and project, and say how to fix what is wrong",
 		Long: `Check the GPU, the driver, the toolkit, its gcc, the shell, Python and build
@@ -25,29 +25,28 @@ if there is an error; warnings, and having no GPU, are not errors.`,
 		Example: `  cuenv doctor
   cuenv doctor --no-compile --json`,
 		Args: cobra.NoArgs,
-		RunE: a.run(func(ctx context.Context, _ []string) error { return a.doctor(ctx, o) }),
+		RunE: c.run(func(ctx context.Context, m *manager.Manager, _ []string) error {
+			var err error
+			report := m.Doctor(ctx, !o.noCompile)
+			if o.json {
+				err = printJSON(c.stdout, report)
+			} else {
+				err = printReport(c, m, report)
+			}
+			if n := report.Errors(); err == nil && n > 0 {
+				return fmt.Errorf("errors found: %d", n)
+			}
+			return err
+		}),
 	}
-	c.Flags().BoolVar(&o.json, "json", false, "print JSON")
-	c.Flags().BoolVar(&o.noCompile, "no-compile", false, "do not compile or run a kernel")
-	return c
+	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	command.Flags().BoolVar(&o.noCompile, "no-compile", false, "do not compile or run a kernel")
+	return command
 }
 
-func (a *app) doctor(ctx context.Context, o doctorOptions) (err error) {
-	report := doctor.Examine(ctx, explain.Gather(ctx, a.Workspace), doctor.Options{Hooked: a.hooked(), Compile: !o.noCompile})
-	if o.json {
-		err = printJSON(a.stdout, report)
-	} else {
-		err = a.printReport(report)
-	}
-	if n := report.Errors(); err == nil && n > 0 {
-		return fmt.Errorf("errors found: %d", n)
-	}
-	return err
-}
-
-func (a *app) printReport(r doctor.Report) error {
+func printReport(c *cli, m *manager.Manager, r doctor.Report) error {
 	system := cmp.Or(r.Distribution, "unknown (no /etc/os-release)") + ", glibc " + string(cmp.Or(r.Glibc, "unknown"))
-	if a.Host.IsWindows() {
+	if runtime.GOOS == "windows" {
 		system = "Windows"
 	}
 	noDriver := "none"
@@ -69,22 +68,15 @@ func (a *app) printReport(r doctor.Report) error {
 	}
 	toolkit := "none"
 	if r.Toolkit != nil {
-		toolkit = string(r.Toolkit.Version) + " at " + a.tilde(r.Toolkit.Path)
+		toolkit = string(r.Toolkit.Version) + " at " + m.Tilde(r.Toolkit.Path)
 	}
 	rows = append(rows, []string{"driver:", driver}, []string{"toolkit in use:", toolkit}, []string{"newest CUDA that the driver supports:", supported}, nil)
-	if err := printTable(a.stdout, rows); err != nil {
+	if err := printTable(c.stdout, rows); err != nil {
 		return err
 	}
 	for _, f := range r.Findings {
-		a.printLabelled(string(f.Level), f.Message)
-		a.printLabelled("  fix:", f.Fix)
+		printLabelled(c.stdout, string(f.Level), f.Message)
+		printLabelled(c.stdout, "  fix:", f.Fix)
 	}
 	return nil
-}
-
-// printLabelled prints text, if there is any, in a column beside its label.
-func (a *app) printLabelled(label, text string) {
-	if text != "" {
-		fmt.Fprintf(a.stdout, "%-8s %s\n", label, strings.ReplaceAll(text, "\n", "\n         "))
-	}
 }

@@ -13,15 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/diagnose/explain"
 	"cuenv/internal/fault"
-	"cuenv/internal/fsutil"
+	"cuenv/internal/manager"
 	"cuenv/internal/ui"
 )
 
-func (a *app) explainCommand() *cobra.Command {
+func explainCommand(c *cli) *cobra.Command {
 	var asJSON bool
-	c := &cobra.Command{
+	command := &cobra.Command{
 		Use:   "explain [FILE]",
 		Short: "Explain a build log, or what a program would do here",
 		Long: `Given a build log, from a file or standard input, name the cause and the fix of
@@ -31,14 +30,16 @@ CUDA libraries it would load, and whether it holds code for this machine's GPUs.
   cuenv explain build.log
   cuenv explain ./a.out`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: a.run(func(ctx context.Context, args []string) error { return a.explain(ctx, append(args, "-")[0], asJSON) }),
+		RunE: c.run(func(ctx context.Context, m *manager.Manager, args []string) error {
+			return runExplain(ctx, c, m, append(args, "-")[0], asJSON)
+		}),
 	}
-	c.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return c
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
 }
 
-func (a *app) explain(ctx context.Context, path string, asJSON bool) error {
-	input := a.stdin
+func runExplain(ctx context.Context, c *cli, m *manager.Manager, path string, asJSON bool) error {
+	input := c.stdin
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
@@ -49,57 +50,57 @@ func (a *app) explain(ctx context.Context, path string, asJSON bool) error {
 	} else if ui.IsTerminal(input) {
 		return usage(fault.WithHint(errors.New("explain needs a file, or a log on standard input"), "try `make 2>&1 | cuenv explain`"))
 	}
-	buffered, facts := bufio.NewReader(input), explain.Gather(ctx, a.Workspace)
+	buffered := bufio.NewReader(input)
 	if magic, _ := buffered.Peek(len(elf.ELFMAG)); string(magic) == elf.ELFMAG {
 		if path == "-" {
 			return usage(fault.WithHint(errors.New("standard input is a program"), "give its path instead"))
 		}
-		return a.explainProgram(path, facts, asJSON)
+		return explainProgram(ctx, c, m, path, asJSON)
 	}
-	answers, err := explain.Log(fsutil.Decode(buffered), facts)
+	answers, err := m.ExplainLog(ctx, buffered)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		return printJSON(a.stdout, answers)
+		return printJSON(c.stdout, answers)
 	}
 	for _, answer := range answers {
-		fmt.Fprintf(a.stdout, "line %d: %s\n", answer.Line, answer.Text)
-		a.printLabelled("  cause:", answer.Cause)
-		a.printLabelled("  fix:", answer.Fix)
+		fmt.Fprintf(c.stdout, "line %d: %s\n", answer.Line, answer.Text)
+		printLabelled(c.stdout, "  cause:", answer.Cause)
+		printLabelled(c.stdout, "  fix:", answer.Fix)
 	}
 	if len(answers) == 0 {
-		a.ui.Say("nothing in this log is an error that cuenv recognises; `cuenv doctor` checks the machine itself")
+		c.ui.Say("nothing in this log is an error that cuenv recognises; `cuenv doctor` checks the machine itself")
 	}
 	return nil
 }
 
-func (a *app) explainProgram(path string, facts *explain.Facts, asJSON bool) error {
-	report, err := explain.Program(path, facts)
+func explainProgram(ctx context.Context, c *cli, m *manager.Manager, path string, asJSON bool) error {
+	report, err := m.ExplainProgram(ctx, path)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		return printJSON(a.stdout, report)
+		return printJSON(c.stdout, report)
 	}
 	for _, l := range report.Libraries {
 		if l.Path == "" {
-			a.printLabelled("needs", l.Name)
+			printLabelled(c.stdout, "needs", l.Name)
 		} else {
-			a.printLabelled("loads", fmt.Sprintf("%s from %s, through %s", l.Name, a.tilde(filepath.Dir(l.Path)), l.Through))
+			printLabelled(c.stdout, "loads", fmt.Sprintf("%s from %s, through %s", l.Name, m.Tilde(filepath.Dir(l.Path)), l.Through))
 		}
-		a.printLabelled("", l.Problem)
+		printLabelled(c.stdout, "", l.Problem)
 	}
 	if len(report.Libraries) == 0 {
-		a.printLabelled("loads", "no CUDA library at start-up; nvcc links the runtime statically by default")
+		printLabelled(c.stdout, "loads", "no CUDA library at start-up; nvcc links the runtime statically by default")
 	}
-	a.printLabelled("holds", cmp.Or(strings.Join(report.Code, ", "), "no GPU code"))
+	printLabelled(c.stdout, "holds", cmp.Or(strings.Join(report.Code, ", "), "no GPU code"))
 	for _, v := range report.GPUs {
-		a.printLabelled(map[bool]string{true: "runs", false: "fails"}[v.Runs], "on "+v.GPU+": "+v.Cause)
-		a.printLabelled("  fix:", v.Fix)
+		printLabelled(c.stdout, map[bool]string{true: "runs", false: "fails"}[v.Runs], "on "+v.GPU+": "+v.Cause)
+		printLabelled(c.stdout, "  fix:", v.Fix)
 	}
 	if len(report.Code) > 0 && len(report.GPUs) == 0 {
-		a.printLabelled("unknown", "there is no GPU of known compute capability here to compare it with")
+		printLabelled(c.stdout, "unknown", "there is no GPU of known compute capability here to compare it with")
 	}
 	return nil
 }

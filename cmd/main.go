@@ -4,10 +4,14 @@ package cmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime"
 
+	"cuenv/internal/fault"
+	"cuenv/internal/manager"
+	"cuenv/internal/proc"
 	"cuenv/internal/ui"
-	"cuenv/internal/workspace"
 	"cuenv/shellinit"
 	"cuenv/shims"
 )
@@ -22,29 +26,39 @@ const (
 // `exec` and shims replace the process instead of returning, except on Windows.
 func Main(argv, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	env := shellinit.ParseEnviron(environ)
-	a := &app{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, stderr: stderr, ui: ui.New(stdin, stderr, env.Get)}
-	var err error
+	c := &cli{argv0: argv[0], env: env, stdin: stdin, stdout: stdout, stderr: stderr, ui: ui.New(stdin, stderr, env.Get)}
+	return report(c, dispatch(c, argv, runtime.GOOS))
+}
+
+func dispatch(c *cli, argv []string, system string) error {
 	switch {
+	case system == "darwin":
+		return fault.WithHint(errors.New("there is no CUDA for macOS"), "run cuenv on Linux or Windows")
 	case shims.Is(argv[0]):
-		err = shims.Run(argv, env)
-	case len(argv) > 1 && argv[1] == hookCommand: // Building the command tree would cost every switch.
-		err = a.hook(argv)
-	default:
-		err = a.execute(argv[1:])
+		return shims.Run(argv, c.env)
+	case len(argv) > 1 && argv[1] == hookCommand: // Building the command tree would slow every switch.
+		return runHook(c, argv)
 	}
+	return execute(c, argv[1:])
+}
+
+// report shows an error, if there is one, and returns the exit status.
+func report(c *cli, err error) int {
 	if err == nil {
 		return 0
 	}
-	if status, ended := errors.AsType[workspace.Ended](err); ended {
+	if status, ended := errors.AsType[proc.Ended](err); ended {
 		return int(status)
 	}
 	if errors.Is(err, context.Canceled) {
-		a.ui.Fail(errors.New("interrupted; nothing was changed"))
-		return exitInterrupted
+		err = fmt.Errorf("%w; nothing was changed", manager.ErrInterrupted)
 	}
-	a.ui.Fail(err)
+	c.ui.Fail(err)
 	var coded interface{ Status() int }
-	if errors.As(err, &coded) {
+	switch {
+	case errors.Is(err, manager.ErrInterrupted):
+		return exitInterrupted
+	case errors.As(err, &coded):
 		return coded.Status()
 	}
 	return exitFailure

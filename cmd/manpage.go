@@ -10,14 +10,14 @@ import (
 )
 
 // manpageCommand is written by hand, because cobra's own generator would add a Markdown parser to every shim.
-func (a *app) manpageCommand() *cobra.Command {
+func manpageCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:    "manpage",
 		Short:  "Print the manual page",
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error {
-			_, err := io.WriteString(a.stdout, manpage(c.Root()))
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := io.WriteString(c.stdout, manpage(command.Root()))
 			return err
 		},
 	}

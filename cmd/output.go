@@ -4,21 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
-
-	"cuenv/internal/fsutil"
 )
 
-// tilde shortens a path for people.
-func (a *app) tilde(path string) string {
-	for _, home := range []string{a.Config.Home, fsutil.Real(a.Config.Home)} {
-		if rest, ok := fsutil.Below(home, path+string(filepath.Separator)); ok {
-			return filepath.Join("~", rest)
-		}
+// printLabelled prints text, if there is any, in a column beside its label.
+func printLabelled(w io.Writer, label, text string) {
+	if text != "" {
+		fmt.Fprintf(w, "%-8s %s\n", label, strings.ReplaceAll(text, "\n", "\n         "))
 	}
-	return path
 }
 
 func printJSON[T any](w io.Writer, value T) error {

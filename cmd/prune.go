@@ -2,12 +2,11 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/install"
+	"cuenv/internal/manager"
 	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 )
@@ -15,9 +14,9 @@ import (
 // hardLinkNote says why the total can be far less than the sizes above it.
 const hardLinkNote = ", not counting files that another version or cache also holds"
 
-func (a *app) pruneCommand() *cobra.Command {
+func pruneCommand(c *cli) *cobra.Command {
 	var dryRun bool
-	c := &cobra.Command{
+	command := &cobra.Command{
 		Use:   "prune",
 		Short: "Free the cache, and the versions that no known project uses",
 		Long: `Remove downloads, and the installed versions that no known project uses. A project
@@ -27,56 +26,40 @@ program always stays. So does a version that cuenv cannot be sure of.`,
 		Example: `  cuenv prune --dry-run
   cuenv prune --yes`,
 		Args: cobra.NoArgs,
-		RunE: a.run(func(ctx context.Context, _ []string) error { return a.prune(ctx, dryRun) }),
+		RunE: c.run(func(ctx context.Context, m *manager.Manager, _ []string) error {
+			show := func(waste manager.Waste) { printWaste(c, m, waste) }
+			if dryRun {
+				waste, err := m.FindWaste()
+				if err != nil {
+					return err
+				}
+				if show(waste); !waste.Empty() {
+					c.ui.Say("pruning would free %s%s", ui.Size(waste.Size), hardLinkNote)
+				}
+				return nil
+			}
+			waste, err := m.Prune(ctx, show)
+			if err == nil && !waste.Empty() {
+				c.ui.Say("freed %s%s", ui.Size(waste.Size), hardLinkNote)
+			}
+			return err
+		}),
 	}
-	c.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "only show what would be removed")
-	return c
+	command.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "only show what would be removed")
+	return command
 }
 
-func (a *app) prune(ctx context.Context, dryRun bool) error {
-	if dryRun {
-		waste, err := install.FindWaste(a.Workspace)
-		if err == nil && a.showWaste(waste) {
-			a.ui.Say("pruning would free %s%s", ui.Size(waste.Size()), hardLinkNote)
-		}
-		return err
-	}
-	installer, err := a.installer()
-	if err != nil {
-		return err
-	}
-	var waste install.Waste
-	var size int64
-	var found, agreed bool
-	err = installer.Prune(ctx, a.Workspace, func(w install.Waste) bool {
-		waste, size, found = w, w.Size(), a.showWaste(w)
-		agreed = len(w.Versions) == 0 || a.yes || a.ui.Ask(ctx, "Remove these?", true)
-		return agreed
-	}, func() { a.syncShims(nil, waste.Versions) })
-	switch {
-	case err != nil || !found:
-		return err
-	case !agreed:
-		return errors.New("nothing was removed")
-	}
-	a.ui.Say("freed %s%s", ui.Size(size), hardLinkNote)
-	return nil
-}
-
-// showWaste lists what would go, and reports whether there is any.
-func (a *app) showWaste(waste install.Waste) bool {
+func printWaste(c *cli, m *manager.Manager, waste manager.Waste) {
 	for _, reason := range waste.Spared {
-		a.ui.Say("keeping %s", reason)
+		c.ui.Say("keeping %s", reason)
 	}
-	for _, i := range waste.Versions {
-		fmt.Fprintf(a.stdout, "%s (%s)\n", tools.Label(i), ui.Size(a.describe(i, false).Size))
+	for _, listed := range waste.Versions {
+		fmt.Fprintf(c.stdout, "%s (%s)\n", tools.Label(listed.Installation), ui.Size(listed.Size))
 	}
 	for _, part := range waste.Cache {
-		fmt.Fprintf(a.stdout, "cache %s (%s)\n", a.tilde(part.Dir), ui.Size(part.Size()))
+		fmt.Fprintf(c.stdout, "cache %s (%s)\n", m.Tilde(part.Dir), ui.Size(part.Size()))
 	}
-	found := len(waste.Versions)+len(waste.Cache) > 0
-	if !found {
-		a.ui.Say("there is nothing to prune")
+	if waste.Empty() {
+		c.ui.Say("there is nothing to prune")
 	}
-	return found
 }

@@ -19,7 +19,7 @@ func buildVersion() string {
 	return cmp.Or(version, "devel")
 }
 
-func (a *app) root() *cobra.Command {
+func rootCommand(c *cli) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cuenv",
 		Short: "Install CUDA toolkits without root, and switch them per project",
@@ -35,31 +35,31 @@ A SPEC is 12.4, cuda@12, gcc@11, cudnn@9, latest or system. A bare version means
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "answer yes to every question")
-	root.AddCommand(a.useCommand(), a.installCommand(), a.uninstallCommand(), a.linkCommand(), a.listCommand(),
-		a.currentCommand(), a.whichCommand(), a.execCommand(), a.envCommand(), a.samplesCommand(),
-		a.lockCommand(), a.bundleCommand(), a.matrixCommand(), a.pruneCommand(), a.verifyCommand(),
-		a.doctorCommand(), a.explainCommand(), a.ideCommand(), a.initCommand(), a.completionCommand(), a.manpageCommand())
+	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "answer yes to every question")
+	root.AddCommand(useCommand(c), installCommand(c), uninstallCommand(c), linkCommand(c), listCommand(c),
+		currentCommand(c), whichCommand(c), execCommand(c), envCommand(c), samplesCommand(c),
+		lockCommand(c), bundleCommand(c), matrixCommand(c), pruneCommand(c), verifyCommand(c),
+		doctorCommand(c), explainCommand(c), ideCommand(c), initCommand(c), completionCommand(c), manpageCommand(c))
 	return root
 }
 
-func (a *app) execute(args []string) error {
-	root := a.root()
+func execute(c *cli, args []string) error {
+	root := rootCommand(c)
 	root.SetArgs(args)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	if a.env[shellVariable] != "" { // The shell evaluates stdout, so help must not go there.
-		root.SetOut(a.stderr)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	if c.env[shellVariable] != "" { // The shell evaluates stdout, so help must not go there.
+		root.SetOut(c.stderr)
 	}
 	parsed := false
-	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
-		err := c.ValidateFlagGroups()
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := command.ValidateFlagGroups()
 		parsed = err == nil
 		return err
 	}
-	c, err := root.ExecuteC()
+	command, err := root.ExecuteC()
 	if err != nil && !parsed {
-		return usage(fault.WithHint(err, "run `%s --help`", c.CommandPath()))
+		return usage(fault.WithHint(err, "run `%s --help`", command.CommandPath()))
 	}
 	return err
 }

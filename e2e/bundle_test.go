@@ -33,7 +33,7 @@ func TestABundleInstallsUnderAnotherHome(t *testing.T) {
 	u.cuenv("use 12.4 --with cublas")
 	u.cuenv("bundle --no-gcc " + bundle)
 	other.cuenv("install " + bundle)
-	testkit.Equal(t, fsutil.Exists(home+"/include/cublas_v2.h") && fsutil.Exists(home+"/include/cusparse.h"), true)
+	testkit.Equal(t, fsutil.Direct.Exists(home+"/include/cublas_v2.h") && fsutil.Direct.Exists(home+"/include/cusparse.h"), true)
 
 	u.refused(1, "bundle cuenv.toml", "is in the way")
 	u.in("nothing").refused(1, "bundle x", "nothing to pack")

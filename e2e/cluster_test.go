@@ -30,7 +30,7 @@ func TestASharedStoreIsUsedInPlace(t *testing.T) {
 
 	admin.env["CUENV_SHARED_ROOTS"] = admin.store().Root
 	testkit.Contains(t, admin.cuenv("prune").stderr, "this store is among the shared ones")
-	testkit.Equal(t, fsutil.Exists(shared), true)
+	testkit.Equal(t, fsutil.Direct.Exists(shared), true)
 }
 
 func TestAReadOnlyHome(t *testing.T) {
@@ -56,7 +56,7 @@ const lmod = "/usr/share/lmod/lmod/libexec/lmod"
 // withModule runs a bash script that has Lmod's module command, and the module cuda/ours.
 func (u *user) withModule(modulefile, script string) string {
 	u.Helper()
-	if !fsutil.Exists(lmod) {
+	if !fsutil.Direct.Exists(lmod) {
 		testkit.Missing(u, "Lmod")
 	}
 	u.provide("bash", "tclsh")

@@ -104,9 +104,9 @@ func TestUninstallIsCareful(t *testing.T) {
 	term.awaitText("in use here")
 	term.press("\n")
 	term.awaitText("nothing was removed")
-	testkit.Equal(t, fsutil.Exists(a), true)
+	testkit.Equal(t, fsutil.Direct.Exists(a), true)
 	u.cuenv("uninstall 12.4.1 --yes")
-	testkit.Equal(t, fsutil.Exists(a), false)
+	testkit.Equal(t, fsutil.Direct.Exists(a), false)
 }
 
 func TestANewerStoreIsRefused(t *testing.T) {

@@ -60,13 +60,13 @@ func TestPruneKeepsWhatARunningCommandUses(t *testing.T) {
 	u.cuenv("install 12.4" + minimal)
 	// With an empty environment, only the lock shows the use.
 	process, wait := u.start("cuenv", "exec", "12.4", "--", "env", "-i", "/bin/sh", "-c", ": >started; exec /bin/sleep 300")
-	u.await("the command", func() bool { return fsutil.Exists(u.path("started")) })
+	u.await("the command", func() bool { return fsutil.Direct.Exists(u.path("started")) })
 	testkit.Contains(t, u.cuenv("prune").stderr, "keeping cuda 12.4.1: a command that `cuenv exec` started is using it")
 	testkit.Must(t, process.Kill())
 	wait()
 
 	process, wait = u.start("sh", "-c", `eval "$(cuenv env 12.4)"; exec sh -c ': >again; exec sleep 300'`)
-	u.await("the job", func() bool { return fsutil.Exists(u.path("again")) })
+	u.await("the job", func() bool { return fsutil.Direct.Exists(u.path("again")) })
 	u.await("prune to name the job", func() bool {
 		return strings.Contains(u.cuenv("prune --dry-run").stderr, fmt.Sprintf("sleep (process %d) is using it", process.Pid))
 	})

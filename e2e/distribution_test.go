@@ -61,7 +61,7 @@ func TestADistributionsPackages(t *testing.T) {
 	testkit.Equal(t, testkit.Read(t, home+"/lib64/libcublas.so"), "cublas")
 	testkit.Contains(t, u.cuenv("install 11.8 --with cublas").stderr, "already here")
 	testkit.Lacks(t, u.cuenv("install "+all+" "+fft).stderr, "lacks", "installed already")
-	testkit.Equal(t, fsutil.Exists(home+"/lib64/libcufft.so") && fsutil.Exists(home+"/lib64/libcublas.so"), true)
+	testkit.Equal(t, fsutil.Direct.Exists(home+"/lib64/libcufft.so") && fsutil.Direct.Exists(home+"/lib64/libcublas.so"), true)
 	testkit.Equal(t, u.cuenv("exec 11.8 -- nvcc -V").stdout, "nvcc 11.8.0 -V\n")
 	testkit.Contains(t, u.cuenv("install "+all).stderr, "installed already")
 }

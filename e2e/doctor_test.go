@@ -21,7 +21,7 @@ func TestDoctorOnARealHostsFiles(t *testing.T) {
 		"toolkit in use: 13.0 at", "newest CUDA that the driver supports: 13.0", "ok driver 580.178.04 runs cuda 13.0")
 	testkit.Lacks(t, u.diagnosis(0, ""), "warning", "error")
 	testkit.Lacks(t, u.environ("")["LD_LIBRARY_PATH"], "compat") // That host's is older than its driver.
-	testkit.Equal(t, fsutil.Exists(u.path("asked")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path("asked")), false)
 }
 
 func TestDoctorWithNoGPUOrACardThatOthersHold(t *testing.T) {

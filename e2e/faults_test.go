@@ -127,7 +127,7 @@ func TestKilledAtRandomPoints(t *testing.T) {
 				}
 				u.cuenv("list")
 				// An uninstall that had deleted the last file has nothing left to do.
-				left := slices.Concat(fsutil.Glob(u.store().Root, "staging/*/versions/cuda/*"), fsutil.Glob(u.store().Root, "versions/cuda/*"))
+				left := slices.Concat(fsutil.Direct.Glob(u.store().Root, "staging/*/versions/cuda/*"), fsutil.Direct.Glob(u.store().Root, "versions/cuda/*"))
 				if r := u.try("cuenv", strings.Fields(c.command)...); r.status != 0 && (len(left) > 0 || !strings.Contains(r.stderr, "12.4 is not installed")) {
 					t.Fatalf("after %s: %+v", point, r)
 				}

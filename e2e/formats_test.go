@@ -61,7 +61,7 @@ func TestTheRCLinesOfFormat1LoadTheHook(t *testing.T) {
 func exported(t *testing.T, name string) (lines []string) {
 	positions := token.NewFileSet()
 	var sources []*ast.File
-	for _, path := range fsutil.Glob("../"+name, "*.go") {
+	for _, path := range fsutil.Direct.Glob("../"+name, "*.go") {
 		source, err := parser.ParseFile(positions, path, nil, 0)
 		testkit.Must(t, err)
 		sources = append(sources, source)

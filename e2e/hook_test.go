@@ -292,7 +292,7 @@ func TestPitfall12AVersionThatIsAPathOrACommand(t *testing.T) {
 			testkit.Equal(u, sh.output("nvcc || echo refused"), "refused")
 			sh.enter("cd")
 		}
-		testkit.Equal(u, fsutil.Exists(u.path("ran")), false)
+		testkit.Equal(u, fsutil.Direct.Exists(u.path("ran")), false)
 	})
 }
 

@@ -40,7 +40,7 @@ func TestTheHookNoticesChangesBeneathIt(t *testing.T) {
 		sh.agrees("NVCC_CCBIN", "launchers")
 		testkit.Must(u, os.RemoveAll(u.store().Root+"/launchers"))
 		sh.enter("")
-		testkit.Equal(u, fsutil.Exists(sh.environ()["NVCC_CCBIN"]), true)
+		testkit.Equal(u, fsutil.Direct.Exists(sh.environ()["NVCC_CCBIN"]), true)
 		u.fakeGCC(u.path("first"), "", "12.2.0")
 		sh.agrees("NVCC_CCBIN", "")
 		testkit.Must(u, os.RemoveAll(u.path("first")))

@@ -98,7 +98,7 @@ func TestVisualStudioGetsTheRulesAndTheSDK(t *testing.T) {
 	testkit.Must(t, store.WriteReceipt(sdk, store.Receipt{Tool: "cuda-sdk", Version: "4.2"}, nil))
 	u.cuenv("use cuda-sdk@4.2")
 	u.cuenv("ide vs")
-	testkit.Equal(t, fsutil.Exists(u.path("a/cuenv.vsprops")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path("a/cuenv.vsprops")), false)
 	props, escaped := u.read("a/Directory.Build.props"), strings.NewReplacer("&", "&amp;", ";", "%3B", "$", "%24").Replace
 	testkit.Contains(t, props, "<CudaToolkitCustomDir>"+escaped(a)+"/<", escaped(a)+rules+".props</ForceImportAfterCppProps>", escaped(a)+rules+".targets<",
 		escaped(sdk)+"/C/common/inc;%(AdditionalIncludeDirectories)", escaped(a)+`/lib\$(Platform);`+escaped(sdk)+`/C/common/lib\$(Platform)`)

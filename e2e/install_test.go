@@ -81,7 +81,7 @@ func TestAddingAComponentFetchesOnlyThat(t *testing.T) {
 
 	u.cuenv("install --profile full")
 	testkit.Contains(t, u.cuenv("list --json").stdout, `"profile": "full"`, `"cublas"`, `"curand"`, `"gdb"`)
-	testkit.Equal(t, fsutil.IsShim(u.path("bin/cuda-gdb")), true)
+	testkit.Equal(t, fsutil.Direct.IsShim(u.path("bin/cuda-gdb")), true)
 	testkit.Equal(t, u.debris(), "")
 }
 

@@ -59,5 +59,5 @@ func TestInstallScriptFromAGitURL(t *testing.T) {
 	testkit.Contains(t, u.try(alone).stderr, "give it a git URL")
 	u.run(alone, "--no-rc", "file://"+repository.dir)
 	testkit.Equal(t, u.run(u.path("bin/cuenv"), "--version").stdout, "cuenv version v9\n")
-	testkit.Equal(t, fsutil.Exists(u.path(".bashrc")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path(".bashrc")), false)
 }

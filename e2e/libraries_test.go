@@ -63,7 +63,7 @@ func TestCuDNNFromNVIDIAsManifests(t *testing.T) {
 
 	u.cuenv("use 12.4 cudnn@9 --profile minimal")
 	testkit.Equal(t, u.cudnnHeader(""), "9.10.2.21=12")
-	testkit.Equal(t, fsutil.Exists(u.environ("")["CUDA_HOME"]+"/include/cublas_v2.h"), true)
+	testkit.Equal(t, fsutil.Direct.Exists(u.environ("")["CUDA_HOME"]+"/include/cublas_v2.h"), true)
 	u.cuenv("use cudnn@8.9.7.29")
 	testkit.Equal(t, u.cudnnHeader(""), "8.9.7.29=12")
 	u.refused(1, "use cudnn@9.20", "for cuda 12 there are 8.9.7.29, 9.10.2.21")
@@ -102,8 +102,8 @@ func TestIdenticalFilesAreStoredOnce(t *testing.T) {
 	header := func(version versions.Version, name string) string {
 		return u.store().Dir("cuda", version) + "/include/" + name
 	}
-	testkit.Equal(t, fsutil.Same(header("12.4.0", "nvrtc.h"), header("12.4.1", "nvrtc.h")), true)
-	testkit.Equal(t, fsutil.Same(header("12.4.0", "curand.h"), header("12.4.1", "curand.h")), false)
+	testkit.Equal(t, fsutil.Direct.Same(header("12.4.0", "nvrtc.h"), header("12.4.1", "nvrtc.h")), true)
+	testkit.Equal(t, fsutil.Direct.Same(header("12.4.0", "curand.h"), header("12.4.1", "curand.h")), false)
 	u.cuenv("uninstall 12.4.0")
 	testkit.Equal(t, strings.Count(testkit.Read(t, header("12.4.1", "nvrtc.h")), "\n"), 100)
 }

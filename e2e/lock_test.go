@@ -13,7 +13,7 @@ import (
 func (u *user) colleague() *user {
 	other := newUser(u.T)
 	for _, name := range []string{".condarc", "p/cuenv.toml", "p/cuenv.lock"} {
-		if fsutil.Exists(u.path(name)) {
+		if fsutil.Direct.Exists(u.path(name)) {
 			other.write(name, u.read(name))
 		}
 	}
@@ -134,7 +134,7 @@ func TestALockOnNVIDIAsArchives(t *testing.T) {
 	u.fakeRelease("12.4.0")
 	u.write("p/cuenv.toml", "cuda = 12.4\nprofile = minimal\n")
 	u.cuenv("lock")
-	testkit.Equal(t, fsutil.Exists(u.store().Dir("cuda", "")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.store().Dir("cuda", "")), false)
 	u.fakeRelease("12.4.1")
 	other := u.colleague()
 	other.cuenv("install --locked")

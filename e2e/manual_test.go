@@ -65,7 +65,7 @@ func TestTheClusterPagesExamples(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	for _, page := range append(fsutil.Glob("..", "README*.md"), fsutil.Glob("../docs", "*.md")...) {
+	for _, page := range append(fsutil.Direct.Glob("..", "README*.md"), fsutil.Direct.Glob("../docs", "*.md")...) {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(testkit.Read(t, page), -1) {
 			target := page
 			if link[1] != "" {

@@ -70,5 +70,5 @@ func TestPatchesFromFiles(t *testing.T) {
 
 	u.cuenv("install renamed.run cuda_10.2.1_linux.run") // In the wrong order.
 	testkit.Equal(t, u.blasOf("10.2.89", "10"), "10.2.3.254 10.2.3.254")
-	testkit.Equal(t, fsutil.LinkTarget(u.store().Dir("cuda", "10.2.89")+"/lib64"), "targets/x86_64-linux/lib")
+	testkit.Equal(t, fsutil.Direct.LinkTarget(u.store().Dir("cuda", "10.2.89")+"/lib64"), "targets/x86_64-linux/lib")
 }

@@ -36,8 +36,8 @@ func TestPruneRemovesOnlyWhatNobodyUses(t *testing.T) {
 	list := u.cuenv("list cuda").stdout
 	testkit.Contains(t, list, "12.4.1", "12.10.0", "13.0.2", "11.8", "11.7.1")
 	testkit.Lacks(t, list, "12.4.0")
-	testkit.Equal(t, fsutil.Exists(u.path(".cache/cuenv/conda")), false)
-	testkit.Equal(t, fsutil.Exists(u.path(".cache/cuenv/not-cuenvs")), true)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path(".cache/cuenv/conda")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path(".cache/cuenv/not-cuenvs")), true)
 	testkit.Equal(t, u.sh("", "nvcc"), "nvcc 12.4.1")
 	testkit.Contains(t, u.cuenv("prune").stderr, "nothing to prune")
 	testkit.Contains(t, u.cuenv("uninstall 13.0").stderr, "cuda 13.0.2 is used by:\n  ~/cloned")

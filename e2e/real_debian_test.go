@@ -48,7 +48,7 @@ func (u *user) repacked(root string) (compiler, runtime pack.Files) {
 
 func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 	parts := os.Getenv("CUENV_TEST_DEBIAN")
-	if !fsutil.Exists(parts+"/trixie") || os.Geteuid() != 0 {
+	if !fsutil.Direct.Exists(parts+"/trixie") || os.Geteuid() != 0 {
 		testkit.Missing(t, "CUENV_TEST_DEBIAN (see .ci/debian-toolkits), or root,")
 	}
 	testkit.Program(t, "bwrap")
@@ -92,8 +92,8 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 			})
 			u.step("the packages", func(u *user) {
 				debs := parts + "/" + c.series + "/debs"
-				u.refused(1, "install "+strings.Join(fsutil.Glob(debs, "nvidia-*"), " "), "needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
-				installs(u, strings.Join(fsutil.Glob(debs, "*.deb"), " "), c.release)
+				u.refused(1, "install "+strings.Join(fsutil.Direct.Glob(debs, "nvidia-*"), " "), "needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
+				installs(u, strings.Join(fsutil.Direct.Glob(debs, "*.deb"), " "), c.release)
 			})
 			compiler, runtime := u.repacked(root)
 			u.step("NVIDIA's archives", func(u *user) {

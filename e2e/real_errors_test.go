@@ -25,7 +25,7 @@ func TestRealErrors(t *testing.T) {
 	}
 
 	check("Pitfall20", "nvcc -ccbin '"+gcc15+"' kernel.cu", "accepts gcc up to 13", "cuenv use 12.4 gcc@13")
-	testkit.Must(t, os.Remove(fsutil.Glob(u.store().Dir("gcc", ""), "*/libexec/gcc/*/*/cc1plus")[0]))
+	testkit.Must(t, os.Remove(fsutil.Direct.Glob(u.store().Dir("gcc", ""), "*/libexec/gcc/*/*/cc1plus")[0]))
 	check("Pitfall21", "'"+gcc15+"' host.cpp", "has no C++ part")
 	check("Pitfall23", "NVCC_PREPEND_FLAGS=-ccbin=g++ nvcc -ccbin gcc -c kernel.cu", "got -ccbin twice")
 	check("Pitfall26", "g++ host.cpp", "compile with -I"+home+"/include")
@@ -38,11 +38,11 @@ func TestRealErrors(t *testing.T) {
 		"libxi-dev", "freeglut3-dev", "libgl-dev", "link with -L"+home+"/lib64/stubs", "make -C shared")
 
 	u.step("Pitfall22", func(u *user) {
-		trees := fsutil.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
+		trees := fsutil.Direct.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
 		if len(trees) == 0 {
 			testkit.Missing(u, "CUENV_TEST_GLIBC (see .ci/glibc-headers)")
 		}
-		flags := "-isystem " + trees[0] + " -isystem " + fsutil.Glob(trees[0], "*-linux-gnu")[0] + " -D__CUENV_NOTHROW_2_41="
+		flags := "-isystem " + trees[0] + " -isystem " + fsutil.Direct.Glob(trees[0], "*-linux-gnu")[0] + " -D__CUENV_NOTHROW_2_41="
 		r := u.try("env", "NVCC_APPEND_FLAGS="+flags, "cuenv", "doctor")
 		testkit.Contains(u, r.stdout, "a test kernel does not compile: glibc 2.41 and later")
 	})

@@ -21,7 +21,7 @@ func (u *user) load(dir string, skip ...string) pack.Files {
 		switch {
 		case err != nil, entry.IsDir(), slices.ContainsFunc(skip, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
 		case entry.Type() == fs.ModeSymlink:
-			tree[name] = "-> " + fsutil.LinkTarget(filepath.Join(dir, name))
+			tree[name] = "-> " + fsutil.Direct.LinkTarget(filepath.Join(dir, name))
 		default:
 			tree[name] = testkit.Read(u, filepath.Join(dir, name))
 		}
@@ -83,6 +83,6 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 			"Release": "",
 		}.Under("var/cuda-repo-debian12-12-4-local").With(pack.Files{"etc/apt/sources.list.d/cuda.list": ""}).Deb())
 		check(u, name, "12.4.2")
-		testkit.Equal(u, fsutil.Exists(u.store().Dir("cuda", "12.4.2")+"/driver"), false)
+		testkit.Equal(u, fsutil.Direct.Exists(u.store().Dir("cuda", "12.4.2")+"/driver"), false)
 	})
 }

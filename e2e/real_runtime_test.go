@@ -51,7 +51,7 @@ func TestRealTheRuntimeOf12GrowsIntoAToolkit(t *testing.T) {
 	u.run(testkit.Program(t, "gcc"), u.write("open.c", openingProgram), "-ldl", "-o", "open")
 	u.cuenv("use 12.4 --profile runtime")
 	u.sh("", "./open libcudart.so.12 libcublas.so.12 libcusolver.so.11 libnvrtc.so.12")
-	testkit.Equal(t, fsutil.Exists(u.environ("")["CUDA_HOME"]+"/bin/nvcc"), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.environ("")["CUDA_HOME"]+"/bin/nvcc"), false)
 
 	u.withSystemGCC()
 	testkit.Contains(t, u.cuenv("use 12.4 --profile minimal").stderr, "compiled a test kernel")

@@ -44,7 +44,7 @@ func (u *user) plainGCC() pack.Files {
 }
 
 func TestRealSealedCompilers(t *testing.T) {
-	if !fsutil.Exists("/usr/include/GL/glut.h") || !fsutil.Exists("/usr/include/CL/cl.h") {
+	if !fsutil.Direct.Exists("/usr/include/GL/glut.h") || !fsutil.Direct.Exists("/usr/include/CL/cl.h") {
 		testkit.Missing(t, "glut.h or cl.h")
 	}
 	u := newRealUser(t).project()

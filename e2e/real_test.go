@@ -125,7 +125,7 @@ func TestRealTwoProjectsInAHookedShell(t *testing.T) {
 	testkit.Contains(t, old.cuenv("install --with curand").stderr, "installing curand for cuda 12.4")
 	u.write("old/random.cu", "#include <curand.h>\n#include <cstdio>\nint main() { int v; curandGetVersion(&v); std::printf(\"%d\", v / 1000); }\n")
 	testkit.Equal(t, old.sh("", "nvcc random.cu -lcurand && ./a.out"), "10")
-	testkit.Equal(t, fsutil.Exists(u.path(".conda")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path(".conda")), false)
 }
 
 func TestRealATooNewGCCOnPath(t *testing.T) {
@@ -163,7 +163,7 @@ int main() {
 `
 
 func TestRealGCCUsesTheSystemsLibraries(t *testing.T) {
-	if !fsutil.Exists("/usr/include/zlib.h") || !fsutil.Exists("/usr/include/X11/Xlib.h") {
+	if !fsutil.Direct.Exists("/usr/include/zlib.h") || !fsutil.Direct.Exists("/usr/include/X11/Xlib.h") {
 		testkit.Missing(t, "zlib.h or Xlib.h")
 	}
 	u := newRealUser(t)
@@ -194,7 +194,7 @@ func TestRealAMachineWithNoCompilerOrHeaders(t *testing.T) {
 }
 
 func TestRealNewGlibc(t *testing.T) {
-	trees := fsutil.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
+	trees := fsutil.Direct.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
 	if len(trees) < 2 {
 		testkit.Missing(t, "CUENV_TEST_GLIBC (see .ci/glibc-headers)")
 	}
@@ -203,9 +203,9 @@ func TestRealNewGlibc(t *testing.T) {
 	u.cuenv("install 12.4 13.0 --profile minimal")
 	var minors []int
 	for _, include := range trees {
-		minor, _ := fsutil.Define(include+"/features.h", "__GLIBC_MINOR__")
+		minor, _ := fsutil.Direct.Define(include+"/features.h", "__GLIBC_MINOR__")
 		minors = append(minors, minor)
-		compile := "nvcc -c kernel.cu -isystem " + include + " -isystem " + fsutil.Glob(include, "*-linux-gnu")[0]
+		compile := "nvcc -c kernel.cu -isystem " + include + " -isystem " + fsutil.Direct.Glob(include, "*-linux-gnu")[0]
 		for _, cuda := range []string{"12.4", "13.0"} {
 			testkit.Contains(t, u.sh(cuda, compile+" && "+compile+" -M"), include+"/math.h")
 		}

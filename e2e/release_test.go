@@ -28,12 +28,12 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 	repository := builder.repository(script)
 	repository.run("make", "release")
 	dist := repository.dir + "/dist/"
-	archives := fsutil.Glob(dist, "cuenv_*_*.*[zp]")
+	archives := fsutil.Direct.Glob(dist, "cuenv_*_*.*[zp]")
 	testkit.Equal(t, len(archives), 5)
 	for _, archive := range archives {
 		testkit.Contains(t, testkit.Read(t, dist+"checksums.txt"), fmt.Sprintf("%x  %s", sha256.Sum256([]byte(testkit.Read(t, archive))), filepath.Base(archive)))
 	}
-	archive := fsutil.Glob(dist, "*linux_amd64.tar.gz")[0]
+	archive := fsutil.Direct.Glob(dist, "*linux_amd64.tar.gz")[0]
 	testkit.Contains(t, builder.run("tar", "-tf", archive).stdout, "man/cuenv.1", "completions/_cuenv", "completions/cuenv.ps1", "install.ps1")
 
 	withoutGo := func(t *testing.T) *user {
@@ -44,7 +44,7 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 	}
 	t.Run("install.sh", func(t *testing.T) {
 		u := withoutGo(t)
-		testkit.Contains(t, u.try(script, fsutil.Glob(dist, "*ppc64le.tar.gz")[0]).stderr, "does not run on this machine")
+		testkit.Contains(t, u.try(script, fsutil.Direct.Glob(dist, "*ppc64le.tar.gz")[0]).stderr, "does not run on this machine")
 		u.write("bad/checksums.txt", testkit.Read(t, dist+"checksums.txt"))
 		testkit.Contains(t, u.try(script, u.write("bad/a.tar.gz", testkit.Read(t, archive)+"x")).stderr, "the checksum of")
 		testkit.Equal(t, u.tree(u.path("bin")), "")
@@ -66,7 +66,7 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 		testkit.Contains(t, u.run("pwsh", "-Command", "cd a; nvcc").stdout, "nvcc 12.4.1")
 		testkit.Contains(t, u.run("pwsh", ps1, archive).stdout, "is up to date")
 		u.env["OS"] = "Windows_NT"
-		u.run("pwsh", ps1, "-NoRc", fsutil.Glob(dist, "*.zip")[0])
+		u.run("pwsh", ps1, "-NoRc", fsutil.Direct.Glob(dist, "*.zip")[0])
 		testkit.Equal(t, u.read("bin/cuenv.exe")[:2], "MZ")
 	})
 	t.Run("a git URL", func(t *testing.T) {

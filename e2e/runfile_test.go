@@ -31,14 +31,14 @@ func TestEachEraInstallsSwitchesAndPairs(t *testing.T) {
 		home := u.store().Dir("cuda", versions.Version(era.version))
 		testkit.Equal(t, sh.output("cd ~/"+era.version+" && nvcc"), "nvcc "+era.version+" with "+era.gcc)
 		testkit.Equal(t, sh.output("echo $LD_LIBRARY_PATH $(gcc)"), home+"/"+era.lib+" 12.2.0")
-		testkit.Equal(t, fsutil.Exists(home+"/"+era.lib+"/libcudart.so"), true)
+		testkit.Equal(t, fsutil.Direct.Exists(home+"/"+era.lib+"/libcudart.so"), true)
 		testkit.Lacks(t, u.names(home), ".pl", "libcuda", "nvidia", "nsight", "builds")
 	}
 	testkit.Equal(t, testkit.Read(t, u.store().Dir("cuda", "3.2.16")+"/lib/libcudart.so"), "lib") // The 32-bit one stays apart.
 	testkit.Contains(t, u.cuenv("install 10.2 --with cublas").stderr, "already here")
 	u.refused(1, "install 10.2 --with cufft", "the installer has no cufft")
 	testkit.Contains(t, u.cuenv("install ./renamed").stderr, "installed already")
-	testkit.Equal(t, fsutil.Exists(u.path("installer-was-run")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path("installer-was-run")), false)
 }
 
 func TestTheToolsFileJoinsItsToolkit(t *testing.T) {

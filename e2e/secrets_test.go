@@ -23,8 +23,8 @@ func TestOnlyVariablesThatAnAnswerUsedAreStored(t *testing.T) {
 	u.env["CUENV_NVIDIA_MIRROR"] = "https://me:hush@mirror.invalid"
 	u.in("a").remembered(u.path("bin/nvcc"))
 	u.in("a").remembered("cuenv", "hook", "bash", "quiet", "", "watches")
-	testkit.Equal(t, len(fsutil.Glob(u.path(".cache/cuenv/answers-2"), "*")) > 0, true)
-	testkit.Equal(t, fsutil.Exists(old), false)
+	testkit.Equal(t, len(fsutil.Direct.Glob(u.path(".cache/cuenv/answers-2"), "*")) > 0, true)
+	testkit.Equal(t, fsutil.Direct.Exists(old), false)
 	testkit.Must(t, fsutil.WalkRegular(u.home, func(path string, _ fs.FileInfo) error {
 		testkit.Lacks(t, u.readFile(path), "hush")
 		return nil

@@ -61,9 +61,9 @@ func TestShimsLeaveOtherFilesAlone(t *testing.T) {
 	u.twoProjects()
 	own := u.write("bin/nvcc", "#!/bin/sh\necho mine\n")
 	testkit.Contains(t, u.cuenv("use 12.4").stderr, "left ~/bin/nvcc alone")
-	testkit.Equal(t, fsutil.Exists(u.path("bin/gcc")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(u.path("bin/gcc")), false)
 	u.cuenv("use gcc@12")
-	testkit.Equal(t, fsutil.IsShim(u.path("bin/g++")), true)
+	testkit.Equal(t, fsutil.Direct.IsShim(u.path("bin/g++")), true)
 	u.cuenv("uninstall 12.4 13.0")
 	testkit.Equal(t, testkit.Read(t, own), "#!/bin/sh\necho mine\n")
 }

@@ -68,7 +68,7 @@ func (u *user) terminal(program string, args ...string) *terminal {
 
 // killSession kills a terminal's programs, with their subshells and hooks, and counts those that were alive.
 func killSession(leader int) (alive int) {
-	for _, path := range fsutil.Glob("/proc", "[0-9]*/stat") {
+	for _, path := range fsutil.Direct.Glob("/proc", "[0-9]*/stat") {
 		stat, _ := os.ReadFile(path)
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path))); len(fields) > 3 && fields[0] != "Z" && fields[3] == strconv.Itoa(leader) {

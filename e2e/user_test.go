@@ -68,7 +68,7 @@ func (u *user) store() versions.Store {
 func (u *user) provide(names ...string) {
 	u.Helper()
 	for _, name := range names {
-		if link := u.system("usr/bin/" + name); !fsutil.Exists(link) {
+		if link := u.system("usr/bin/" + name); !fsutil.Direct.Exists(link) {
 			testkit.Symlink(u, testkit.Program(u, name), link)
 		}
 	}

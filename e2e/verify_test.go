@@ -108,7 +108,7 @@ func TestDamagedRecordsBlockNothing(t *testing.T) {
 			testkit.Contains(u, u.cuenv("verify").stdout, "as installed")
 		}
 		u.cuenv("link " + u.fakeToolkit(u.path("mine"), "11.8", "13"))
-		records := slices.Concat(fsutil.Glob(u.store().Root, "projects/*"), fsutil.Glob(u.store().Root, "links/cuda/*"))
+		records := slices.Concat(fsutil.Direct.Glob(u.store().Root, "projects/*"), fsutil.Direct.Glob(u.store().Root, "links/cuda/*"))
 		for _, path := range records {
 			testkit.Write(u, path, "")
 		}
@@ -116,7 +116,7 @@ func TestDamagedRecordsBlockNothing(t *testing.T) {
 		testkit.Contains(u, home.cuenv("prune").stderr, "keeping cuda 12.4.1", records[0])
 		testkit.Contains(u, home.try("cuenv", "verify").stderr, records...)
 		home.cuenv("verify --repair")
-		testkit.Equal(u, slices.ContainsFunc(records, fsutil.Exists), false)
+		testkit.Equal(u, slices.ContainsFunc(records, fsutil.Direct.Exists), false)
 	})
 }
 
@@ -126,14 +126,14 @@ func TestAPurgeOfEveryFileIsRepaired(t *testing.T) {
 		u.cuenv("install")
 		testkit.Equal(u, u.sh("", "nvcc"), "nvcc 12.4.1")
 		testkit.Contains(u, u.cuenv("verify").stdout, "as installed")
-		testkit.Equal(u, fsutil.Exists(tree+"/.cuenv/contents"), true)
+		testkit.Equal(u, fsutil.Direct.Exists(tree+"/.cuenv/contents"), true)
 	})
 }
 
 func TestATreeWithoutChecksumsSaysSo(t *testing.T) {
 	fromEachSource(t, func(u *user, tree string) {
 		i := versions.Installation{Path: tree}
-		r, err := store.ReadReceipt(i)
+		r, err := store.ReadReceipt(fsutil.Direct, i)
 		packages, packagesErr := store.ReadPackages(i)
 		r.Hashed, r.Programs, r.Size = false, nil, r.Size-fsutil.Size(tree+"/.cuenv/contents")
 		testkit.Must(u, errors.Join(err, packagesErr, store.WriteReceipt(tree, r, packages), os.Remove(tree+"/.cuenv/contents")))

@@ -150,7 +150,7 @@ func TestWindowsUnderWine(t *testing.T) {
 		testkit.Contains(w, w.cuenv("use", "13.0", "--profile", "minimal").stderr, "cl.exe is not on PATH")
 		w.cuenv("install", "--with", "curand")
 		for _, name := range []string{"extras/" + rules, "lib/x64/cudart.lib", "include/curand.h"} {
-			testkit.Equal(w, fsutil.Exists(w.path("My Data/cuenv/versions/cuda/13.0.2/"+name)), true)
+			testkit.Equal(w, fsutil.Direct.Exists(w.path("My Data/cuenv/versions/cuda/13.0.2/"+name)), true)
 		}
 		testkit.Contains(w, w.try(`C:\bin\nvcc.exe`, "env").stdout, "="+storedCUDA+`\bin;`+storedCUDA+`\bin\x64;`)
 		testkit.Equal(w, w.read("bin/ptxas.exe"), w.nvcc)

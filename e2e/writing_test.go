@@ -96,7 +96,7 @@ func TestSeveralSpecsAreInstalledWholeOrNotAtAll(t *testing.T) {
 	}
 	c.on("none", nil)
 	testkit.Contains(t, u.cuenv("install 12.4 13.0 cudnn@9"+minimal).stderr, "cuda 13.0.2 is installed", "for cuda 12 is installed", "for cuda 13 is installed")
-	testkit.Equal(t, fsutil.Exists(u.store().Dir("cuda", "12.4.1")+"/include/cublas_v2.h"), true)
+	testkit.Equal(t, fsutil.Direct.Exists(u.store().Dir("cuda", "12.4.1")+"/include/cublas_v2.h"), true)
 }
 
 // NFS turns flock into a lock on bytes, and refuses an exclusive one on a file that is not open for writing.
@@ -116,7 +116,7 @@ func TestLockedInstallsNothingThatTheLockLeavesOut(t *testing.T) {
 		whole := u.read("p/cuenv.lock")
 		u.write("p/cuenv.lock", regexp.MustCompile(`.*"cuda.nvcc.*\n`).ReplaceAllString(whole, ""))
 		u.refused(1, "install --locked", "which cuenv.lock does not list")
-		testkit.Equal(u, fsutil.Exists(tree), false)
+		testkit.Equal(u, fsutil.Direct.Exists(tree), false)
 	})
 }
 

@@ -38,7 +38,7 @@ func (s Shell) RemoveRC(home string, env Environ) (path string, changed bool, er
 
 func editRC(path, marked string) (_ string, changed bool, err error) {
 	err = fsutil.Editing(filepath.Dir(fsutil.Destination(path)), func() error {
-		old, err := fsutil.ReadLongText(path)
+		old, err := fsutil.Direct.ReadLongText(path)
 		if err != nil && !fsutil.Absent(err) {
 			return err
 		}

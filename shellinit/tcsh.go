@@ -27,7 +27,7 @@ func tcsh() Shell {
 		loader:     "set _cuenv_file = %s; source $_cuenv_file:q init;\n",
 		rcFile: func(home string, _ Environ) string {
 			// tcsh reads .cshrc only if there is no .tcshrc, so making one would hide it.
-			if old := filepath.Join(home, ".cshrc"); fsutil.Exists(old) && !fsutil.Exists(filepath.Join(home, ".tcshrc")) {
+			if old := filepath.Join(home, ".cshrc"); fsutil.Direct.Exists(old) && !fsutil.Direct.Exists(filepath.Join(home, ".tcshrc")) {
 				return old
 			}
 			return filepath.Join(home, ".tcshrc")

@@ -11,10 +11,11 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
-	"cuenv/internal/record"
+	"cuenv/internal/proc"
 	"cuenv/internal/replay"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
+	"cuenv/internal/world"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -29,8 +30,8 @@ func Is(argv0 string) bool {
 // working directory. It returns only on failure.
 func Run(argv []string, env shellinit.Environ) error {
 	command, args := fsutil.CommandName(argv[0]), argv[1:]
-	recording := record.Start(argv, env.Pairs())
-	w, err := workspace.Open(env)
+	recorded, record := world.Recorded(env)
+	w, err := workspace.Open(recorded, workspace.WorkingDir(env))
 	if err != nil {
 		return err
 	}
@@ -56,8 +57,8 @@ func Run(argv []string, env shellinit.Environ) error {
 	if err != nil {
 		return err
 	}
-	w.Remember(recording, replay.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env), triedVariable)
-	return workspace.Become(t.program, args, t.env)
+	w.Remember(record, argv, replay.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env))
+	return proc.Become(t.program, args, t.env)
 }
 
 // target is what a shim becomes.
@@ -67,12 +68,12 @@ type target struct {
 	change  shellinit.Change
 }
 
-func selected(command string, w *workspace.Workspace, selection versions.Selection) (target, error) {
+func selected(command string, w workspace.Workspace, selection versions.Selection) (target, error) {
 	env, activation, err := w.Enter(selection)
 	if err != nil {
 		return target{}, err
 	}
-	program, err := workspace.Which(command, env, activation)
+	program, err := proc.Which(w.World.Files, command, env, activation)
 	return target{program: program, env: env, change: activation.Change}, err
 }
 
@@ -93,17 +94,17 @@ const maxRepeats = 4
 
 // passOn finds the next such program on PATH. That may be a wrapper such as
 // ccache, which hands back to the shim; then the one after it gets its turn.
-func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (target, error) {
-	env := maps.Clone(w.Inherited)
+func passOn(command string, w workspace.Workspace, specs []versions.Spec) (target, error) {
+	env := maps.Clone(w.World.Inherited())
 	if len(specs) > 0 { // +system has to get past what the hook put on PATH.
-		env = maps.Clone(w.Env)
+		env = maps.Clone(w.World.Own())
 		env.Set(specs[0].Variable(), string(versions.System))
 	}
-	candidates := fsutil.Programs(fromShim(w.Env.List("PATH"), command), command)
+	candidates := w.World.Files.Programs(fromShim(w.World.Files, w.World.List("PATH"), command), command)
 	if len(candidates) == 0 {
-		return target{}, &workspace.NotFoundError{Command: command}
+		return target{}, &proc.NotFoundError{Command: command}
 	}
-	tried := env.List(triedVariable)
+	tried := w.World.List(triedVariable)
 	turns := func(program string) int {
 		return len(tried) - len(slices.DeleteFunc(slices.Clone(tried), func(t string) bool { return t == program }))
 	}
@@ -116,7 +117,7 @@ func passOn(command string, w *workspace.Workspace, specs []versions.Spec) (targ
 }
 
 // fromShim turns dirs so that they start behind the shim: what stands before it has had its turn.
-func fromShim(dirs []string, command string) []string {
-	i := slices.IndexFunc(dirs, func(dir string) bool { return fsutil.IsShim(filepath.Join(dir, command)) })
+func fromShim(files fsutil.View, dirs []string, command string) []string {
+	i := slices.IndexFunc(dirs, func(dir string) bool { return files.IsShim(filepath.Join(dir, command)) })
 	return slices.Concat(dirs[i+1:], dirs[:i+1])
 }

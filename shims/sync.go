@@ -19,7 +19,7 @@ func Sync(dir, program string, commands, drop []string) (blocked []string, err e
 			_, statErr := os.Lstat(path)
 			wanted, present := slices.Contains(commands, command), statErr == nil
 			switch {
-			case present && !fsutil.IsShim(path):
+			case present && !fsutil.Direct.IsShim(path):
 				if wanted {
 					blocked = append(blocked, path)
 				}

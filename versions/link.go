@@ -34,9 +34,9 @@ func (s Store) Link(i Installation) error {
 // Unlink forgets a link, and leaves what it pointed to.
 func (s Store) Unlink(i Installation) error { return os.Remove(s.linkFile(i.Tool, i.Version)) }
 
-func (s Store) readLink(tool string, version Version) (Installation, error) {
+func (s Store) readLink(files fsutil.View, tool string, version Version) (Installation, error) {
 	var record linkRecord
-	err := fsutil.ReadRecord(s.linkFile(tool, version), &record, &record.Format, linkFormat)
+	err := fsutil.ReadRecord(files, s.linkFile(tool, version), &record, &record.Format, linkFormat)
 	if errors.Is(err, fsutil.ErrDamaged) { // It then leads nowhere, as one whose toolkit has gone does, and can still be forgotten.
 		record.Path, err = "", nil
 	}

@@ -2,22 +2,18 @@ package versions
 
 import (
 	"fmt"
-	"strings"
 
-	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
-	"cuenv/internal/tomlfile"
+	"cuenv/internal/lockfile/syntax"
 )
 
 // LockFile is the name of the file, beside a project file, that fixes the project's versions.
 const LockFile = "cuenv.lock"
 
-const lockFormat = 1
-
 // readLocked returns the versions that a lock fixes for a platform. They stand
 // at its top, so a switch never parses the packages below them.
-func readLocked(path, platform string, tools []string) ([]Spec, error) {
-	text, err := fsutil.ReadLongText(path)
+func readLocked(files fsutil.View, path, platform string, tools []string) ([]Spec, error) {
+	text, err := files.ReadLongText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -25,33 +21,20 @@ func readLocked(path, platform string, tools []string) ([]Spec, error) {
 }
 
 func parseLocked(path, text, platform string, tools []string) ([]Spec, error) {
-	if head, rest, _ := strings.Cut(text, "\n[contents."); !strings.Contains(rest, "[versions") && !tomlfile.HasConflict(rest) {
-		text = head + "\n"
-	}
-	if !strings.Contains(text, "[contents.") && len(text) > fsutil.MaxText {
-		return nil, adviseRelock(fmt.Errorf("%s has more than %d KiB before its first package", path, fsutil.MaxText>>10))
-	}
-	var lock struct {
-		Format   int
-		Versions map[string]map[string]string
-	}
-	if _, err := tomlfile.Decode(path, text, &lock, &lock.Format, lockFormat); err != nil {
-		return nil, adviseRelock(err)
+	lock, err := syntax.ParseHead(path, text)
+	if err != nil {
+		return nil, err
 	}
 	var locked []Spec
 	for _, tool := range tools {
 		if text, named := lock.Versions[platform][tool]; named {
 			if !isExact(text) {
-				return nil, adviseRelock(fmt.Errorf("%s: %.60q is not an exact version of %s", path, text, tool))
+				return nil, syntax.AdviseRelock(fmt.Errorf("%s: %.60q is not an exact version of %s", path, text, tool))
 			}
 			locked = append(locked, Spec{Tool: tool, Version: Version(text)})
 		}
 	}
 	return locked, nil
-}
-
-func adviseRelock(err error) error {
-	return fault.OrHint(err, "restore it from version control, or delete it and run `cuenv lock`")
 }
 
 // LockedVersion returns the version that the lock fixes for a tool, or "".

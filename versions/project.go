@@ -29,8 +29,8 @@ type project struct {
 }
 
 // readProject reads a file of either kind. An absent one asks for nothing.
-func readProject(path string, tools []string) (project, error) {
-	text, err := fsutil.ReadText(path)
+func readProject(files fsutil.View, path string, tools []string) (project, error) {
+	text, err := files.ReadText(path)
 	if fsutil.Absent(err) {
 		return project{path: path}, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 )
 
@@ -117,7 +118,7 @@ func TestWhatIsRecordedReadsBack(t *testing.T) {
 		if _, err := Record(path, testTools, []Spec{{"cuda", "12.10"}}, Options{Components: []string{"cufft"}}); err != nil {
 			r.Fatal(err)
 		}
-		p, err := readProject(path, testTools)
+		p, err := readProject(fsutil.Direct, path, testTools)
 		if err != nil || p.versions["cuda"] != "12.10" || !slices.Contains(p.Components, "cufft") ||
 			slices.Contains(p.Components, "npp") != strings.Contains(before, "npp") || strings.Count(p.text, "# note") != strings.Count(before, "# note") {
 			r.Fatalf("%q became %q: %v", before, p.text, err)

@@ -17,13 +17,13 @@ import (
 func ProjectDir(dir, home string) string {
 	dirs := ancestors(dir)
 	for _, candidate := range dirs {
-		if fsutil.Same(candidate, home) {
+		if fsutil.Direct.Same(candidate, home) {
 			break
 		}
-		if fsutil.Exists(filepath.Join(candidate, ProjectFile)) || fsutil.Exists(filepath.Join(candidate, VersionFile)) {
+		if fsutil.Direct.Exists(filepath.Join(candidate, ProjectFile)) || fsutil.Direct.Exists(filepath.Join(candidate, VersionFile)) {
 			return candidate
 		}
-		if fsutil.Exists(filepath.Join(candidate, ".git")) {
+		if fsutil.Direct.Exists(filepath.Join(candidate, ".git")) {
 			break
 		}
 	}
@@ -44,11 +44,11 @@ func Record(path string, tools []string, specs []Spec, options Options) ([]strin
 }
 
 func record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
-	main, err := readProject(path, tools)
+	main, err := readProject(fsutil.Direct, path, tools)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := readProject(filepath.Join(filepath.Dir(path), VersionFile), tools)
+	plain, err := readProject(fsutil.Direct, filepath.Join(filepath.Dir(path), VersionFile), tools)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,14 @@ type Selector struct {
 	Getenv     func(name string) string // nil ignores the override variables
 	GlobalFile string
 	Platform   string // such as linux-x86_64; "" ignores locks
+	Witness    Witness
 }
+
+// Witness is told of each file just before it is looked at, so that its caller can tell later whether a result
+// still holds. Contents says that more counts than whether the file is there. A nil Witness is told nothing.
+type Witness func(path string, contents bool)
+
+func (w Witness) view() fsutil.View { return fsutil.View{Witness: w} }
 
 // Select gives each tool the first choice among its variable, the project files
 // from dir upwards, and the global file. An empty dir is in no project.
@@ -63,7 +70,7 @@ func (s Selector) Select(dir string) (Selection, error) {
 			return Selection{}, err
 		}
 	}
-	_, err := selection.inheritFile(s.GlobalFile, FromGlobal, s.Tools)
+	_, err := s.inherit(&selection, s.GlobalFile, FromGlobal)
 	return selection, err
 }
 
@@ -71,7 +78,7 @@ func (s Selector) Select(dir string) (Selection, error) {
 func (s Selector) enter(selection *Selection, dir string) (err error) {
 	isProject := false
 	for _, name := range []string{ProjectFile, VersionFile} {
-		exists, err := selection.inheritFile(filepath.Join(dir, name), FromProject, s.Tools)
+		exists, err := s.inherit(selection, filepath.Join(dir, name), FromProject)
 		if err != nil {
 			return err
 		}
@@ -81,9 +88,9 @@ func (s Selector) enter(selection *Selection, dir string) (err error) {
 		return nil
 	}
 	selection.Project = cmp.Or(selection.Project, dir)
-	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && fsutil.Exists(lock) {
+	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && s.Witness.view().Exists(lock) {
 		selection.LockFile = lock
-		selection.Locked, err = readLocked(lock, s.Platform, s.Tools)
+		selection.Locked, err = readLocked(s.Witness.view(), lock, s.Platform, s.Tools)
 	}
 	return err
 }
@@ -100,17 +107,18 @@ func (s Selector) override(tool string) (Choice, error) {
 	return Choice{Spec: spec, Origin: FromVariable, SetBy: spec.Variable()}, nil
 }
 
-func (s *Selection) inheritFile(path string, origin Origin, tools []string) (exists bool, err error) {
-	p, err := readProject(path, tools)
+// inherit fills in what the selection leaves open from one file.
+func (s Selector) inherit(selection *Selection, path string, origin Origin) (exists bool, err error) {
+	p, err := readProject(s.Witness.view(), path, s.Tools)
 	if err != nil {
 		return false, err
 	}
-	for i, choice := range s.Choices {
+	for i, choice := range selection.Choices {
 		if version, named := p.versions[choice.Tool]; named && choice.Origin == FromSystem {
-			s.Choices[i] = Choice{Spec: Spec{Tool: choice.Tool, Version: version}, Origin: origin, SetBy: path}
+			selection.Choices[i] = Choice{Spec: Spec{Tool: choice.Tool, Version: version}, Origin: origin, SetBy: path}
 		}
 	}
-	s.inherit(p.Options)
+	selection.inherit(p.Options)
 	return p.exists, nil
 }
 

@@ -61,11 +61,21 @@ func (s Store) generationDir() string { return filepath.Join(s.Root, "generation
 
 // Generation returns a path that the next Touch will remove, or create if it is
 // absent. A shell can watch that with one test, and no reading.
-func (s Store) Generation() (path string, present bool) {
-	if tokens := s.tokens(); len(tokens) > 0 {
+func (s Store) Generation() (path string, present bool) { return StoreReader{Store: s}.Generation() }
+
+// StoreReader reads a store, and tells a witness which files it looks at.
+type StoreReader struct {
+	Store   Store
+	Witness Witness
+}
+
+// Generation is Store.Generation.
+func (r StoreReader) Generation() (path string, present bool) {
+	s, files := r.Store, r.Witness.view()
+	if tokens := s.tokens(files); len(tokens) > 0 {
 		return tokens[0], true
 	}
-	if fsutil.Exists(s.generationDir()) { // It was purged, or is someone else's.
+	if files.Exists(s.generationDir()) { // It was purged, or is someone else's.
 		return filepath.Join(s.generationDir(), firstToken), false
 	}
 	return s.generationDir(), false
@@ -76,8 +86,8 @@ const (
 	firstToken   = "AAAAAAAAAAAAAAAAAAAAAAAAAA"
 )
 
-func (s Store) tokens() (paths []string) {
-	entries, _ := fsutil.ReadDir(s.generationDir())
+func (s Store) tokens(files fsutil.View) (paths []string) {
+	entries, _ := files.ReadDir(s.generationDir())
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && len(name) == len(firstToken) && strings.Trim(name, tokenLetters) == "" {
 			paths = append(paths, filepath.Join(s.generationDir(), name))
@@ -89,8 +99,8 @@ func (s Store) tokens() (paths []string) {
 // Touch tells running shells that the store has changed. Tokens are random
 // rather than counted, so that writers need no lock.
 func (s Store) Touch() error {
-	old, fresh := s.tokens(), filepath.Join(s.generationDir(), rand.Text())
-	if len(old) == 0 && fsutil.Exists(s.generationDir()) {
+	old, fresh := s.tokens(fsutil.Direct), filepath.Join(s.generationDir(), rand.Text())
+	if len(old) == 0 && fsutil.Direct.Exists(s.generationDir()) {
 		fresh = filepath.Join(s.generationDir(), firstToken)
 	}
 	// Renaming needs no room, and a full disk is when versions are removed.
@@ -107,11 +117,17 @@ func (s Store) Touch() error {
 
 // List returns the installed and linked versions of tool that match prefix, newest first.
 func (s Store) List(tool string, prefix Version) ([]Installation, error) {
-	installed, err := matchingNames(s.Dir(tool, ""), "", prefix)
+	return StoreReader{Store: s}.List(tool, prefix)
+}
+
+// List is Store.List.
+func (r StoreReader) List(tool string, prefix Version) ([]Installation, error) {
+	s, files := r.Store, r.Witness.view()
+	installed, err := matchingNames(files, s.Dir(tool, ""), "", prefix)
 	if err != nil {
 		return nil, err
 	}
-	linked, err := matchingNames(s.linkDir(tool), linkSuffix, prefix)
+	linked, err := matchingNames(files, s.linkDir(tool), linkSuffix, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +138,7 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 		list = append(list, i)
 	}
 	for _, i := range linked {
-		link, err := s.readLink(tool, i.Version)
+		link, err := s.readLink(files, tool, i.Version)
 		if err != nil {
 			return nil, err
 		}
@@ -133,8 +149,8 @@ func (s Store) List(tool string, prefix Version) ([]Installation, error) {
 }
 
 // matchingNames lists the versions and builds that name entries of dir, passing over strays.
-func matchingNames(dir, suffix string, prefix Version) ([]Installation, error) {
-	entries, err := fsutil.ReadDir(dir)
+func matchingNames(files fsutil.View, dir, suffix string, prefix Version) ([]Installation, error) {
+	entries, err := files.ReadDir(dir)
 	if err != nil && !fsutil.Absent(err) {
 		return nil, err
 	}

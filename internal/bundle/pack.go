@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"cuenv/internal/fsutil"
 	"cuenv/internal/source/archive"
 	"cuenv/internal/store"
 	"cuenv/versions"
@@ -24,7 +25,7 @@ import (
 func Pack(ctx context.Context, w io.Writer, platform string, trees []versions.Installation, progress io.Writer) error {
 	m := manifest{Format: format, Platform: platform}
 	for _, i := range trees {
-		r, err := store.ReadReceipt(i)
+		r, err := store.ReadReceipt(fsutil.Direct, i)
 		if err != nil {
 			return err
 		}

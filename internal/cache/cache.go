@@ -46,7 +46,7 @@ func (d Dir) ClaimConda() string {
 
 // OwnsConda reports whether cuenv made Conda. Before there was a mark, the name of the cache has to vouch for it.
 func (d Dir) OwnsConda() bool {
-	return fsutil.Exists(d.path("conda", condaMark)) || filepath.Base(string(d)) == "cuenv" && len(fsutil.Glob(d.Conda(), "*")) == len(fsutil.Glob(d.Conda(), "pkgs"))
+	return fsutil.Direct.Exists(d.path("conda", condaMark)) || filepath.Base(string(d)) == "cuenv" && len(fsutil.Direct.Glob(d.Conda(), "*")) == len(fsutil.Direct.Glob(d.Conda(), "pkgs"))
 }
 
 // Part is what cuenv has put into one directory of the cache.
@@ -58,7 +58,7 @@ type Part struct {
 // named lists the files that a pattern matches below dir, and whose names are of a form.
 func named(dir, pattern, form string) []string {
 	ours := regexp.MustCompile("^(" + form + ")$")
-	return slices.DeleteFunc(fsutil.Glob(dir, pattern), func(path string) bool {
+	return slices.DeleteFunc(fsutil.Direct.Glob(dir, pattern), func(path string) bool {
 		info, err := os.Lstat(path)
 		return err != nil || !info.Mode().IsRegular() || !ours.MatchString(info.Name()) && !scratch.IsDraft(info.Name())
 	})
@@ -69,11 +69,11 @@ func (d Dir) Prunable() []Part {
 	const checksum = `([0-9a-f]{32}){1,2}(\.part)?`
 	parts := []Part{
 		{d.Downloads(), slices.Concat(named(d.Downloads(), "files/*", checksum), named(d.Downloads(), "documents/*", checksum))},
-		{d.Conda(), fsutil.Glob(d.Conda(), ".cuenv-draft-*")},
+		{d.Conda(), fsutil.Direct.Glob(d.Conda(), ".cuenv-draft-*")},
 		{d.path("micromamba"), named(d.path("micromamba"), "[0-9]*.*-[0-9]/*", "micromamba")},
 	}
 	if d.OwnsConda() {
-		parts[1].Paths = slices.Concat(fsutil.Glob(d.Conda(), "pkgs"), parts[1].Paths, fsutil.Glob(d.Conda(), condaMark))
+		parts[1].Paths = slices.Concat(fsutil.Direct.Glob(d.Conda(), "pkgs"), parts[1].Paths, fsutil.Direct.Glob(d.Conda(), condaMark))
 	}
 	return slices.DeleteFunc(parts, func(p Part) bool { return len(p.Paths) == 0 })
 }
@@ -95,7 +95,7 @@ func (p Part) Remove() (err error) {
 			}
 		}
 		err = errors.Join(err, scratch.Remove(path))
-		for dir := filepath.Dir(path); fsutil.Within(p.Dir, dir) && fsutil.LinkTarget(dir) == "" && os.Remove(dir) == nil; {
+		for dir := filepath.Dir(path); fsutil.Within(p.Dir, dir) && fsutil.Direct.LinkTarget(dir) == "" && os.Remove(dir) == nil; {
 			dir = filepath.Dir(dir)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/tomlfile"
+	"cuenv/internal/world"
 )
 
 const format = 1
@@ -58,8 +59,8 @@ func (c *Config) settings() []setting {
 }
 
 // Load reads the settings.
-func Load(getenv func(string) string) (Config, error) {
-	dirs := dirsOf(getenv)
+func Load(w world.World) (Config, error) {
+	dirs := dirsOf(w.Getenv)
 	c := Config{
 		Home:             dirs.home,
 		Root:             filepath.Join(dirs.data, "cuenv"),
@@ -71,11 +72,15 @@ func Load(getenv func(string) string) (Config, error) {
 		SamplesMirror:    "https://github.com/NVIDIA/cuda-samples/archive/refs/tags",
 		MicromambaMirror: "https://github.com/mamba-org/micromamba-releases/releases/download",
 	}
-	if err := c.readFile(filepath.Join(dirs.config, "cuenv", "config.toml")); err != nil {
+	if err := c.readFile(w.Files, filepath.Join(dirs.config, "cuenv", "config.toml")); err != nil {
 		return Config{}, err
 	}
 	for _, s := range c.settings() {
 		name := "CUENV_" + strings.ToUpper(s.key)
+		getenv := w.Getenv
+		if strings.HasSuffix(s.key, "_mirror") {
+			getenv = w.Secret
+		}
 		if value := getenv(name); value != "" {
 			if err := s.set(value); err != nil {
 				return Config{}, fmt.Errorf("%s: %w", name, err)
@@ -85,8 +90,8 @@ func Load(getenv func(string) string) (Config, error) {
 	return c, nil
 }
 
-func (c *Config) readFile(path string) error {
-	text, err := fsutil.ReadText(path)
+func (c *Config) readFile(files fsutil.View, path string) error {
+	text, err := files.ReadText(path)
 	if fsutil.Absent(err) {
 		return nil
 	}

@@ -1,18 +1,22 @@
 package config
 
 import (
-	"cmp"
+	"maps"
 	"path/filepath"
 	"testing"
 
 	"cuenv/internal/testkit"
+	"cuenv/internal/world"
+	"cuenv/shellinit"
 )
 
 func load(t *testing.T, text string, env map[string]string) (Config, error) {
 	t.Helper()
 	home := t.TempDir()
 	testkit.Write(t, filepath.Join(home, ".config/cuenv/config.toml"), text)
-	return Load(func(name string) string { return cmp.Or(map[string]string{"HOME": home}[name], env[name]) })
+	all := shellinit.Environ{"HOME": home}
+	maps.Copy(all, env)
+	return Load(world.New(all))
 }
 
 func TestVariablesOverrideTheFile(t *testing.T) {

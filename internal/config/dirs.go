@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"cuenv/internal/fsutil"
+
 	"github.com/adrg/xdg"
 )
 
@@ -36,5 +38,12 @@ func PlaceVariables() []string {
 	return []string{"HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CUENV_ROOT", "CUENV_SHARED_ROOTS", "CUENV_CACHE", "CUENV_HOST_ROOT"}
 }
 
-// ShapingVariables lists the other settings that can make Load fail. The mirrors are left out, since they may hold passwords.
-func ShapingVariables() []string { return []string{"CUENV_SHIM_DIR", "CUENV_OFFLINE"} }
+// Tilde shortens a path below the home directory, for people.
+func (c Config) Tilde(path string) string {
+	for _, home := range []string{c.Home, fsutil.Real(c.Home)} {
+		if rest, ok := fsutil.Below(home, path+string(filepath.Separator)); ok {
+			return filepath.Join("~", rest)
+		}
+	}
+	return path
+}

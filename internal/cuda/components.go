@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -54,7 +53,7 @@ const CompatComponent = "compat"
 
 // Compat returns the directory and the version of the toolkit's own user-space driver, if it has one.
 func (h Home) Compat() (dir string, version versions.Version) {
-	for _, library := range fsutil.Glob(string(h), "compat/libcuda.so.*.*") {
+	for _, library := range h.files.Glob(h.Dir, "compat/libcuda.so.*.*") {
 		version, _ = versions.ParseVersion(strings.TrimPrefix(filepath.Base(library), "libcuda.so."))
 		dir = filepath.Dir(library)
 	}
@@ -122,8 +121,8 @@ func (h Home) Lacks(names []string) []string {
 
 func (h Home) shows(c component) bool {
 	// A distribution has the header and the stub in one package, and the library in another.
-	if name := "lib" + c.library + ".so"; c.library != "" && fsutil.Exists(filepath.Join(h.Lib(), "stubs", name)) && len(fsutil.Glob(h.Lib(), name+"*")) == 0 {
+	if name := "lib" + c.library + ".so"; c.library != "" && h.files.Exists(filepath.Join(h.Lib(), "stubs", name)) && len(h.files.Glob(h.Lib(), name+"*")) == 0 {
 		return false
 	}
-	return fsutil.Exists(h.path(c.marker)) || fsutil.IsProgram(h.path(c.marker)) || fsutil.Exists(h.path("extras/CUPTI/"+c.marker))
+	return h.files.Exists(h.path(c.marker)) || h.files.IsProgram(h.path(c.marker)) || h.files.Exists(h.path("extras/CUPTI/"+c.marker))
 }

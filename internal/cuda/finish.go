@@ -31,7 +31,7 @@ func (h Home) Finish(version versions.Version) error {
 	if err := cmp.Or(h.mendMathHeader(), h.shieldKernelTypes(version)); err != nil {
 		return err
 	}
-	if fsutil.Exists(h.path("version.json")) {
+	if h.files.Exists(h.path("version.json")) {
 		return nil
 	}
 	var file versionFile
@@ -53,10 +53,10 @@ exec "${self%nvcc}` + realNVCC + `" "$@"
 // nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
 func (h Home) admitGCC(version versions.Version) error {
 	moved := filepath.Join(h.Bin(), realNVCC)
-	if ReadsCCBIN(version) || runtime.GOOS == "windows" || !fsutil.IsProgram(h.NVCC()) {
+	if ReadsCCBIN(version) || runtime.GOOS == "windows" || !h.files.IsProgram(h.NVCC()) {
 		return nil
 	}
-	if script, _ := fsutil.ReadText(h.NVCC()); strings.Contains(script, realNVCC) { // A patch may have put a new nvcc in its place.
+	if script, _ := h.files.ReadText(h.NVCC()); strings.Contains(script, realNVCC) { // A patch may have put a new nvcc in its place.
 		return nil
 	}
 	if err := os.Rename(h.NVCC(), moved); err != nil {
@@ -100,5 +100,5 @@ const nothrowGuard = `/* Added by cuenv: glibc 2.%[2]d declares these functions 
 
 // Is32Bit reports whether the toolkit's nvcc is a 32-bit program.
 func (h Home) Is32Bit() bool {
-	return host.ProgramCPU(cmp.Or(fsutil.Program(filepath.Join(h.Bin(), realNVCC)), h.NVCC())) == "386"
+	return host.ProgramCPU(cmp.Or(h.files.Program(filepath.Join(h.Bin(), realNVCC)), h.NVCC())) == "386"
 }

@@ -2,34 +2,34 @@ package cuda
 
 import "cuenv/versions"
 
-// GCCRange bounds the compilers for a toolkit. Both ends are inclusive prefixes; an empty one is unknown.
-type GCCRange struct{ Min, Max versions.Version }
+// CompilerRange bounds the compilers for a toolkit. Both ends are inclusive prefixes; an empty one is unknown.
+type CompilerRange struct{ Min, Max versions.Version }
 
 // gccByRelease has a row for each release that moved a bound, oldest first.
 // nvcc enforces only Max; suggested is the newest gcc that is safe to install for it.
 var gccByRelease = []struct {
 	cuda      versions.Version
-	accepts   GCCRange
+	accepts   CompilerRange
 	suggested versions.Version
 }{
-	{"3.0", GCCRange{"", "4.4"}, "4.4"},
-	{"4.1", GCCRange{"", "4.5"}, "4.4"},
-	{"4.2", GCCRange{"", "4.6"}, "4.6"},
-	{"5.5", GCCRange{"", "4.8"}, "4.8"},
-	{"7.0", GCCRange{"", "4.9"}, "4.8"},
-	{"8.0", GCCRange{"", "5"}, "5.3"},
-	{"9.0", GCCRange{"", "6"}, "5.4"},
-	{"9.2", GCCRange{"", "7"}, "7"},
-	{"10.1", GCCRange{"", "8"}, "8"},
-	{"11.0", GCCRange{"5", "9"}, "9"},
-	{"11.1", GCCRange{"5", "10"}, "10"},
-	{"11.4", GCCRange{"6", "11"}, "10"},
-	{"11.6.2", GCCRange{"6", "11"}, "11"},
-	{"12.0", GCCRange{"6", "12"}, "12"},
-	{"12.4", GCCRange{"6", "13"}, "13"},
-	{"12.8", GCCRange{"6", "14"}, "14"},
-	{"13.0", GCCRange{"6", "15"}, "15"},
-	{"13.4", GCCRange{"6", "16"}, "16"},
+	{"3.0", CompilerRange{"", "4.4"}, "4.4"},
+	{"4.1", CompilerRange{"", "4.5"}, "4.4"},
+	{"4.2", CompilerRange{"", "4.6"}, "4.6"},
+	{"5.5", CompilerRange{"", "4.8"}, "4.8"},
+	{"7.0", CompilerRange{"", "4.9"}, "4.8"},
+	{"8.0", CompilerRange{"", "5"}, "5.3"},
+	{"9.0", CompilerRange{"", "6"}, "5.4"},
+	{"9.2", CompilerRange{"", "7"}, "7"},
+	{"10.1", CompilerRange{"", "8"}, "8"},
+	{"11.0", CompilerRange{"5", "9"}, "9"},
+	{"11.1", CompilerRange{"5", "10"}, "10"},
+	{"11.4", CompilerRange{"6", "11"}, "10"},
+	{"11.6.2", CompilerRange{"6", "11"}, "11"},
+	{"12.0", CompilerRange{"6", "12"}, "12"},
+	{"12.4", CompilerRange{"6", "13"}, "13"},
+	{"12.8", CompilerRange{"6", "14"}, "14"},
+	{"13.0", CompilerRange{"6", "15"}, "15"},
+	{"13.4", CompilerRange{"6", "16"}, "16"},
 }
 
 // newestKnown is the last release that the table speaks for.
@@ -51,7 +51,7 @@ var badPairs = []struct {
 
 // GCCFor returns the table's range for a toolkit, and the newest gcc to install for it.
 // For a release newer than the table there is no upper bound.
-func GCCFor(cuda versions.Version) (accepts GCCRange, suggested versions.Version) {
+func GCCFor(cuda versions.Version) (accepts CompilerRange, suggested versions.Version) {
 	for _, row := range gccByRelease {
 		if cuda.Compare(row.cuda) >= 0 {
 			accepts, suggested = row.accepts, row.suggested
@@ -70,7 +70,7 @@ func AtMost(v, limit versions.Version) bool {
 
 // Objection says why gcc does not suit the toolkit, in words that follow the
 // compiler's name, or returns "".
-func Objection(cuda versions.Version, accepts GCCRange, gcc versions.Version, arch string) string {
+func Objection(cuda versions.Version, accepts CompilerRange, gcc versions.Version, arch string) string {
 	if !AtMost(gcc, accepts.Max) {
 		return "is too new for it"
 	}

@@ -48,7 +48,7 @@ func TestTheTableAgreesWithThePublishedLimits(t *testing.T) {
 			t.Errorf("cuda %s: got %v", cuda, release)
 		}
 		accepts, suggested := GCCFor(cuda)
-		if want := (GCCRange{versions.Version(row[1]), versions.Version(row[2])}); want.Max != "" && accepts != want {
+		if want := (CompilerRange{versions.Version(row[1]), versions.Version(row[2])}); want.Max != "" && accepts != want {
 			t.Errorf("cuda %s: got %v, want %v", cuda, accepts, want)
 		}
 		if objection := Objection(cuda, accepts, suggested+".9", "amd64"); objection != "" {

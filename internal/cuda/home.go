@@ -13,9 +13,15 @@ import (
 )
 
 // Home is a toolkit's root: a CUDA_HOME.
-type Home string
+type Home struct {
+	Dir   string
+	files fsutil.View
+}
 
-func (h Home) path(name string) string { return filepath.Join(string(h), name) }
+// HomeAt returns the toolkit at dir.
+func HomeAt(files fsutil.View, dir string) Home { return Home{Dir: dir, files: files} }
+
+func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
 
 // Bin returns the directory of its programs.
 func (h Home) Bin() string { return h.path("bin") }
@@ -30,7 +36,7 @@ func (h Home) Lib() string {
 		names = []string{"lib/x64", "lib64", "lib/Win32"}
 	}
 	for _, name := range names {
-		if fsutil.Exists(h.path(name)) {
+		if h.files.Exists(h.path(name)) {
 			return h.path(name)
 		}
 	}
@@ -39,7 +45,7 @@ func (h Home) Lib() string {
 
 // Stubs returns the directory of its link stub for the driver, or "".
 func (h Home) Stubs() string {
-	for _, stub := range slices.Concat(fsutil.Glob(h.Lib(), "stubs/libcuda.so"), fsutil.Glob(string(h), "lib/*-linux-gnu/stubs/libcuda.so")) {
+	for _, stub := range slices.Concat(h.files.Glob(h.Lib(), "stubs/libcuda.so"), h.files.Glob(h.Dir, "lib/*-linux-gnu/stubs/libcuda.so")) {
 		return filepath.Dir(stub)
 	}
 	return ""
@@ -47,22 +53,22 @@ func (h Home) Stubs() string {
 
 // ForClang returns the root that clang takes for a toolkit. Debian keeps one for the purpose.
 func (h Home) ForClang() string {
-	if h.Shared() && fsutil.Exists(h.path("lib/cuda")) {
+	if h.Shared() && h.files.Exists(h.path("lib/cuda")) {
 		return h.path("lib/cuda")
 	}
-	return string(h)
+	return h.Dir
 }
 
 // Shared reports whether the toolkit lies among the system's own files, as a distribution's does under /usr.
 func (h Home) Shared() bool {
-	return filepath.Base(string(h)) == "usr" || strings.HasSuffix(string(h), "/usr/local")
+	return filepath.Base(h.Dir) == "usr" || strings.HasSuffix(h.Dir, "/usr/local")
 }
 
 // header returns a compiler header's path and text. CUDA 9 moved these into crt.
 func (h Home) header(name string) (path, text string) {
 	for _, dir := range []string{"include/crt", "include"} {
 		path = filepath.Join(h.path(dir), name)
-		if data, err := fsutil.Read(path); err == nil {
+		if data, err := h.files.Read(path); err == nil {
 			return path, string(data)
 		}
 	}

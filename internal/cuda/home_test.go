@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
 	"cuenv/versions"
 )
@@ -14,7 +15,7 @@ func homeWith(t *testing.T, name, text string) Home {
 	t.Helper()
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, name), text)
-	return Home(dir)
+	return HomeAt(fsutil.Direct, dir)
 }
 
 func TestVersionFromFiles(t *testing.T) {

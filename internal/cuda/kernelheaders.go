@@ -32,7 +32,7 @@ typedef __uint128_t __u128 __attribute__((aligned(16)));
 
 // shieldKernelTypes puts a header before the system's. Thrust reaches that one through <sys/stat.h>.
 func (h Home) shieldKernelTypes(version versions.Version) error {
-	if !MisreadsKernelHeaders(version) || !fsutil.Exists(h.path("include/cuda_runtime_api.h")) {
+	if !MisreadsKernelHeaders(version) || !h.files.Exists(h.path("include/cuda_runtime_api.h")) {
 		return nil
 	}
 	return fsutil.Replace(h.path("include/linux/types.h"), []byte(kernelTypesHeader), 0o666)

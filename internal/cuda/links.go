@@ -15,9 +15,9 @@ import (
 
 // LinkTargets gives a toolkit in the targets layout its include and lib64.
 func (h Home) LinkTargets() error {
-	for _, target := range fsutil.Glob(string(h), "targets/*-linux") {
+	for _, target := range h.files.Glob(h.Dir, "targets/*-linux") {
 		for name, within := range map[string]string{"include": "include", "lib64": "lib"} {
-			if !fsutil.Exists(filepath.Join(target, within)) { // The libraries alone have no headers.
+			if !h.files.Exists(filepath.Join(target, within)) { // The libraries alone have no headers.
 				continue
 			}
 			if err := fsutil.LinkIfAbsent(filepath.Join("targets", filepath.Base(target), within), h.path(name)); err != nil {
@@ -32,7 +32,7 @@ func (h Home) LinkTargets() error {
 // library, which old installers may leave to their script. It keeps out of stubs,
 // where libcuda.so.1 would hide the driver.
 func (h Home) LinkLibraryNames() error {
-	for _, library := range slices.Concat(fsutil.Glob(string(h), "lib/lib*.so.*"), fsutil.Glob(string(h), "lib64/lib*.so.*")) {
+	for _, library := range slices.Concat(h.files.Glob(h.Dir, "lib/lib*.so.*"), h.files.Glob(h.Dir, "lib64/lib*.so.*")) {
 		dir, name := filepath.Split(library)
 		stem, _, _ := strings.Cut(name, ".so.")
 		for _, alias := range append(sonames(library), stem+".so") {
@@ -60,14 +60,14 @@ func sonames(library string) []string {
 // LinkNewestLibraries points each library's names at its newest file. A patch adds one, and leaves the old.
 func (h Home) LinkNewestLibraries() error {
 	newest := map[string]versions.Version{}
-	for _, library := range fsutil.Glob(h.Lib(), "lib*.so.*") {
+	for _, library := range h.files.Glob(h.Lib(), "lib*.so.*") {
 		stem, number, _ := strings.Cut(filepath.Base(library), ".so.")
-		if version, err := versions.ParseVersion(number); err == nil && string(version) == number && fsutil.LinkTarget(library) == "" && version.Compare(newest[stem]) > 0 {
+		if version, err := versions.ParseVersion(number); err == nil && string(version) == number && h.files.LinkTarget(library) == "" && version.Compare(newest[stem]) > 0 {
 			newest[stem] = version
 		}
 	}
 	for stem, version := range newest {
-		for _, alias := range fsutil.Glob(h.Lib(), stem+".so*") {
+		for _, alias := range h.files.Glob(h.Lib(), stem+".so*") {
 			number, numbered := strings.CutPrefix(filepath.Base(alias), stem+".so.")
 			if numbered && (number == string(version) || !version.Matches(versions.Version(number))) {
 				continue

@@ -3,8 +3,6 @@ package cuda
 import (
 	"regexp"
 	"strconv"
-
-	"cuenv/internal/fsutil"
 )
 
 // MSVC returns the compilers that the toolkit itself enforces, or the zero range if it states none.
@@ -27,5 +25,5 @@ const IntegrationDir = "extras/visual_studio_integration"
 
 // BuildRules returns the toolkit's MSBuild files of a kind, .props or .targets, that a project imports.
 func (h Home) BuildRules(suffix string) []string {
-	return fsutil.Glob(string(h), IntegrationDir+"/MSBuildExtensions/CUDA *[0-9]"+suffix)
+	return h.files.Glob(h.Dir, IntegrationDir+"/MSBuildExtensions/CUDA *[0-9]"+suffix)
 }

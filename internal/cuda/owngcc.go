@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -14,9 +13,9 @@ const debianBin = "lib/nvidia-cuda-toolkit/bin"
 // BringsGCC reports whether a packager or user left a gcc where nvcc looks before PATH.
 func (h Home) BringsGCC() bool {
 	if h.Shared() {
-		return fsutil.Exists(h.path(debianBin + "/gcc"))
+		return h.files.Exists(h.path(debianBin + "/gcc"))
 	}
-	return fsutil.IsProgram(h.path("bin/gcc"))
+	return h.files.IsProgram(h.path("bin/gcc"))
 }
 
 // Wrapper lists the series of gcc that a toolkit's own g++ script looks for on PATH, by names such as g++-10, newest first.
@@ -27,7 +26,7 @@ func (h Home) Wrapper() (series Wrapper) {
 	if !h.Shared() {
 		return nil
 	}
-	script, _ := fsutil.ReadText(h.path(debianBin + "/gcc"))
+	script, _ := h.files.ReadText(h.path(debianBin + "/gcc"))
 	for _, match := range regexp.MustCompile(`g\+\+-(\d+(?:\.\d+)?) --version`).FindAllStringSubmatch(script, -1) {
 		series = append(series, versions.Version(match[1]))
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -19,7 +18,7 @@ func (h Home) Version() versions.Version {
 	if version := cmp.Or(h.versionFromJSON(), h.versionFromText()); version != "" {
 		return version
 	}
-	n, ok := fsutil.Define(h.path("include/cuda_runtime_api.h"), "CUDART_VERSION")
+	n, ok := h.files.Define(h.path("include/cuda_runtime_api.h"), "CUDART_VERSION")
 	if !ok {
 		return ""
 	}
@@ -36,7 +35,7 @@ type versionFile struct {
 
 func (h Home) versionFromJSON() versions.Version {
 	var file versionFile
-	data, err := fsutil.Read(h.path("version.json"))
+	data, err := h.files.Read(h.path("version.json"))
 	if err != nil || json.Unmarshal(data, &file) != nil {
 		return ""
 	}
@@ -48,7 +47,7 @@ func (h Home) versionFromJSON() versions.Version {
 }
 
 func (h Home) versionFromText() versions.Version {
-	text, _ := fsutil.ReadText(h.path("version.txt"))
+	text, _ := h.files.ReadText(h.path("version.txt"))
 	return versionAfter("CUDA Version ", text)
 }
 

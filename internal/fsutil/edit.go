@@ -65,12 +65,12 @@ func Destination(path string) string {
 // The links in home itself are the user's own.
 func StaysInProject(path, dir, home string) error {
 	dir = Destination(dir)
-	if Same(dir, home) {
+	if Direct.Same(dir, home) {
 		return nil
 	}
 	top := dir
-	for at := dir; at != filepath.Dir(at) && !Same(at, home); at = filepath.Dir(at) {
-		if Exists(filepath.Join(at, ".git")) {
+	for at := dir; at != filepath.Dir(at) && !Direct.Same(at, home); at = filepath.Dir(at) {
+		if Direct.Exists(filepath.Join(at, ".git")) {
 			top = at
 			break
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 // Define returns the number that a C header gives a macro.
-func Define(header, macro string) (int, bool) {
-	f, err := Open(header)
+func (v View) Define(header, macro string) (int, bool) {
+	f, err := v.Open(header)
 	if err != nil {
 		return 0, false
 	}

@@ -13,8 +13,8 @@ var ErrDamaged = errors.New("damaged")
 
 // ReadRecord decodes a JSON file of cuenv's into record, whose format field is
 // given too: a newer format is refused as such even where its shape differs.
-func ReadRecord[T any](path string, record *T, format *int, knownFormat int) error {
-	data, err := Read(path)
+func ReadRecord[T any](v View, path string, record *T, format *int, knownFormat int) error {
+	data, err := v.Read(path)
 	if err != nil {
 		return err
 	}

@@ -19,8 +19,8 @@ import (
 const Exe = ""
 
 // Program returns the executable file that path stands for, or "".
-func Program(path string) string {
-	if info, err := glance(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+func (v View) Program(path string) string {
+	if info, err := v.glance(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return ""
 	}
 	return path
@@ -30,16 +30,16 @@ func Program(path string) string {
 func CommandName(path string) string { return filepath.Base(path) }
 
 // IsShim reports whether path is a link to some cuenv binary, even one that has gone.
-func IsShim(path string) bool {
-	return strings.HasPrefix(filepath.Base(LinkTarget(path)), "cuenv")
+func (v View) IsShim(path string) bool {
+	return strings.HasPrefix(filepath.Base(v.LinkTarget(path)), "cuenv")
 }
 
 // MakeShim makes path a shim for program, in one step.
 func MakeShim(program, path string) error {
-	if Same(filepath.Dir(program), filepath.Dir(path)) {
+	if Direct.Same(filepath.Dir(program), filepath.Dir(path)) {
 		program = filepath.Base(program) // A relative link survives a moved home.
 	}
-	if LinkTarget(path) == program {
+	if Direct.LinkTarget(path) == program {
 		return nil
 	}
 	draft := scratch.Draft(path)
@@ -47,11 +47,6 @@ func MakeShim(program, path string) error {
 		return err
 	}
 	return os.Rename(draft, path)
-}
-
-// Exchange swaps two paths in one step. NFS cannot.
-func Exchange(a, b string) error {
-	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
 
 // FreeSpace returns the room on dir's disk. Some network file systems do not say.

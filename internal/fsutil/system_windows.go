@@ -20,13 +20,13 @@ const Exe = ".exe"
 var programSuffixes = []string{Exe, ".com", ".bat", ".cmd"}
 
 // Program returns the executable file that path stands for, with or without its suffix, or "".
-func Program(path string) string {
+func (v View) Program(path string) string {
 	suffixes := programSuffixes
 	if slices.Contains(suffixes, strings.ToLower(filepath.Ext(path))) {
 		suffixes = []string{""}
 	}
 	for _, suffix := range suffixes {
-		if info, err := glance(path + suffix); err == nil && !info.IsDir() {
+		if info, err := v.glance(path + suffix); err == nil && !info.IsDir() {
 			return path + suffix
 		}
 	}
@@ -39,17 +39,17 @@ func CommandName(path string) string {
 }
 
 // IsShim reports whether path is some cuenv binary under another name.
-func IsShim(path string) bool {
+func (v View) IsShim(path string) bool {
 	if CommandName(path) == "cuenv" {
 		return false
 	}
-	info, err := buildinfo.ReadFile(Program(path))
+	info, err := buildinfo.ReadFile(v.Program(path))
 	return err == nil && info.Path == "cuenv/cmd/cuenv"
 }
 
 // MakeShim makes path a hard link to program, or else a copy: symbolic links take special rights.
 func MakeShim(program, path string) error {
-	if Same(program, path) || SameContents(program, path) {
+	if Direct.Same(program, path) || SameContents(program, path) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -63,9 +63,6 @@ func MakeShim(program, path string) error {
 	defer os.Remove(old)
 	return os.Rename(draft, path)
 }
-
-// Exchange would swap two paths in one step.
-func Exchange(string, string) error { return errors.ErrUnsupported }
 
 // FreeSpace returns the room on dir's disk.
 func FreeSpace(dir string) (free int64, known bool) {

@@ -22,13 +22,13 @@ const (
 
 // ReadText reads a small file that a person wrote, honouring a byte order mark.
 // Anything but a regular file counts as absent: opening a FIFO would hang the prompt.
-func ReadText(path string) (string, error) { return readText(path, MaxText) }
+func (v View) ReadText(path string) (string, error) { return v.readText(path, MaxText) }
 
 // ReadLongText is ReadText for files that programs write too.
-func ReadLongText(path string) (string, error) { return readText(path, maxLongText) }
+func (v View) ReadLongText(path string) (string, error) { return v.readText(path, maxLongText) }
 
-func readText(path string, limit int64) (string, error) {
-	info, err := Stat(path)
+func (v View) readText(path string, limit int64) (string, error) {
+	info, err := v.Stat(path)
 	switch {
 	case err != nil:
 		return "", err
@@ -37,7 +37,7 @@ func readText(path string, limit int64) (string, error) {
 	case info.Size() > limit:
 		return "", fault.WithHint(fmt.Errorf("%s is larger than the limit of %d KiB", path, limit>>10), "check that it is the right file")
 	}
-	f, err := Open(path)
+	f, err := v.Open(path)
 	if err != nil {
 		return "", err
 	}

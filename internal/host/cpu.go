@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"os"
 	"strings"
 
 	"cuenv/internal/fault"
-	"cuenv/internal/fsutil"
 )
 
 // NVIDIAPlatform returns the machine's name in NVIDIA's manifests, which tell Arm servers from Jetsons.
 func (h Host) NVIDIAPlatform() string {
-	if h.Arch == "arm64" && !fsutil.Exists(h.Path("/etc/nv_tegra_release")) {
+	if h.Arch == "arm64" && !h.Files.Exists(h.Path("/etc/nv_tegra_release")) {
 		return "linux-sbsa"
 	}
 	return h.Platform()
@@ -28,7 +28,7 @@ func (h Host) AMDDirectory() string { return strings.Replace(h.CPU(), "i686", "x
 
 // ProgramCPU returns the GOARCH that a program is built for, or "" if it is no ELF file.
 func ProgramCPU(path string) string {
-	file, err := fsutil.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return ""
 	}

@@ -5,16 +5,15 @@ import (
 	"regexp"
 	"slices"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
 // PythonInUse is ActivePython, or else the installation of the first python3 on PATH, with the user's own packages.
-func PythonInUse(getenv func(string) string) Python {
-	python := ActivePython(getenv)
-	if prefix := pythonOnPath(getenv); python.Prefix == "" && prefix != "" {
-		return Python{Prefix: prefix, sitePackages: slices.Concat(fsutil.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
-			fsutil.Glob(prefix, "local/lib/python*/*-packages"), fsutil.Glob(prefix, "lib/python*/*-packages"))}
+func (h Host) PythonInUse(getenv func(string) string) Python {
+	python := h.ActivePython(getenv)
+	if prefix := h.pythonOnPath(getenv); python.Prefix == "" && prefix != "" {
+		return Python{Prefix: prefix, files: h.Files, sitePackages: slices.Concat(h.Files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
+			h.Files.Glob(prefix, "local/lib/python*/*-packages"), h.Files.Glob(prefix, "lib/python*/*-packages"))}
 	}
 	return python
 }
@@ -42,13 +41,13 @@ func (p Python) Frameworks() (found []Framework) {
 		found = append(found, f)
 	}
 	for _, site := range p.sitePackages {
-		if text, err := fsutil.ReadText(filepath.Join(site, "torch/version.py")); err == nil {
+		if text, err := p.files.ReadText(filepath.Join(site, "torch/version.py")); err == nil {
 			add(Torch, `(?m)^cuda\b[^=\n]*=\s*['"]([\d.]+)`, text)
 		}
-		for _, info := range fsutil.Glob(site, "cupy_cuda*.dist-info") {
+		for _, info := range p.files.Glob(site, "cupy_cuda*.dist-info") {
 			add("CuPy", `^cupy_cuda(\d\d)`, filepath.Base(info))
 		}
-		for _, info := range fsutil.Glob(site, "jax_cuda*_plugin-*.dist-info") {
+		for _, info := range p.files.Glob(site, "jax_cuda*_plugin-*.dist-info") {
 			add("JAX", `^jax_cuda(\d+)`, filepath.Base(info))
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"cuenv/internal/fsutil"
-	"cuenv/internal/record"
 	"cuenv/versions"
 )
 
@@ -58,10 +57,10 @@ const WSLLibraries = "/usr/lib/wsl/lib"
 
 // ReadGraphics learns what /proc and /sys tell, and starts no program.
 func (h Host) ReadGraphics() Graphics {
-	record.Doubt() // These files change with no change to their stamps.
+	h.Files.Volatile() // These files change with no change to their stamps.
 	g := Graphics{GPUs: []GPU{}, Windows: h.IsWindows()}
 	read := func(path string) string {
-		text, err := fsutil.ReadText(path)
+		text, err := h.Files.ReadText(path)
 		if err != nil && !fsutil.Absent(err) {
 			g.Unknown = append(g.Unknown, err.Error())
 		}
@@ -80,13 +79,13 @@ func (h Host) ReadGraphics() Graphics {
 			g.Unknown = append(g.Unknown, fmt.Sprintf("the driver states no version: %.80q", strings.TrimSpace(stated)))
 		}
 	}
-	for _, dir := range fsutil.Glob(h.Path("/sys/bus/pci/devices"), "*") {
+	for _, dir := range h.Files.Glob(h.Path("/sys/bus/pci/devices"), "*") {
 		if read(dir+"/vendor") == "0x10de" && strings.HasPrefix(read(dir+"/class"), "0x03") {
-			_, holder := filepath.Split(fsutil.LinkTarget(dir + "/driver"))
+			_, holder := filepath.Split(h.Files.LinkTarget(dir + "/driver"))
 			g.GPUs = append(g.GPUs, GPU{Bus: filepath.Base(dir), Capability: capabilityOf(read(dir + "/device")), HeldBy: holder})
 		}
 	}
-	for _, dir := range fsutil.Glob(h.Path("/proc/driver/nvidia/gpus"), "*") {
+	for _, dir := range h.Files.Glob(h.Path("/proc/driver/nvidia/gpus"), "*") {
 		_, rest, _ := strings.Cut(read(dir+"/information"), "Model:")
 		name, _, _ := strings.Cut(rest, "\n")
 		g.card(filepath.Base(dir)).Name = strings.TrimSpace(name)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"cuenv/internal/fsutil"
@@ -12,13 +13,19 @@ import (
 
 // Host is the machine, seen from the directory that holds its /usr and /opt.
 type Host struct {
-	Root string
-	OS   string // a GOOS
-	Arch string // a GOARCH
+	Root  string
+	OS    string // a GOOS
+	Arch  string // a GOARCH
+	Files fsutil.View
 }
 
 // At returns the machine below root.
-func At(root string) Host { return Host{Root: root, OS: runtime.GOOS, Arch: runtime.GOARCH} }
+func At(files fsutil.View, root string) Host {
+	return Host{Root: root, OS: runtime.GOOS, Arch: runtime.GOARCH, Files: files}
+}
+
+// Native returns the kind of machine that cuenv itself runs on.
+func Native() Host { return Host{OS: runtime.GOOS, Arch: runtime.GOARCH} }
 
 // Path returns where a system path lies.
 func (h Host) Path(path string) string { return filepath.Join(h.Root, path) }
@@ -54,10 +61,20 @@ func Others() []Host {
 
 // GlibcHeaders returns N for the installed headers of glibc 2.N. Compute nodes often have none.
 func (h Host) GlibcHeaders() (minor int, present bool) {
-	return fsutil.Define(h.Path("/usr/include/features.h"), "__GLIBC_MINOR__")
+	return h.Files.Define(h.Path("/usr/include/features.h"), "__GLIBC_MINOR__")
 }
 
 // Multiarch returns the name of Debian's directories for this CPU.
 func (h Host) Multiarch() string {
 	return strings.NewReplacer("ppc64", "powerpc64", "i686", "i386").Replace(h.CPU()) + "-linux-gnu"
+}
+
+// ProgramFiles lists the directories that Windows installs programs under.
+func (Host) ProgramFiles(getenv func(string) string) (dirs []string) {
+	for _, name := range []string{"ProgramW6432", "ProgramFiles", "ProgramFiles(x86)"} {
+		if dir := getenv(name); filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }

@@ -15,29 +15,30 @@ func PythonVariables() []string { return []string{"VIRTUAL_ENV", "CONDA_PREFIX"}
 type Python struct {
 	Prefix       string
 	sitePackages []string
+	files        fsutil.View
 }
 
 // ActivePython returns the environment in use. Its Prefix is empty if there is none.
-func ActivePython(getenv func(string) string) Python {
+func (h Host) ActivePython(getenv func(string) string) Python {
 	prefix := cmp.Or(getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"))
 	if prefix == "" { // Images often put a virtualenv on PATH without activating it.
-		if prefix = pythonOnPath(getenv); prefix == "" || !fsutil.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
+		if prefix = h.pythonOnPath(getenv); prefix == "" || !h.Files.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
 			return Python{}
 		}
 	}
-	return Python{Prefix: prefix, sitePackages: sitePackagesOf(prefix)}
+	return Python{Prefix: prefix, files: h.Files, sitePackages: h.sitePackagesOf(prefix)}
 }
 
-func sitePackagesOf(prefix string) []string {
+func (h Host) sitePackagesOf(prefix string) []string {
 	if runtime.GOOS == "windows" {
-		return fsutil.Glob(prefix, "Lib/site-packages")
+		return h.Files.Glob(prefix, "Lib/site-packages")
 	}
-	return fsutil.Glob(prefix, "lib/python*/site-packages")
+	return h.Files.Glob(prefix, "lib/python*/site-packages")
 }
 
 // pythonOnPath returns the prefix of the first python3 on PATH, or "".
-func pythonOnPath(getenv func(string) string) string {
-	if program := fsutil.FirstProgram(filepath.SplitList(getenv("PATH")), "python3"); program != "" {
+func (h Host) pythonOnPath(getenv func(string) string) string {
+	if program := h.Files.FirstProgram(filepath.SplitList(getenv("PATH")), "python3"); program != "" {
 		return filepath.Dir(filepath.Dir(program))
 	}
 	return ""
@@ -48,15 +49,15 @@ func (p Python) Shadowed(libDir string) []string {
 	if p.Prefix == "" {
 		return nil
 	}
-	own := fsutil.Glob(p.Prefix, "targets/*/lib/lib*.so.*")
-	own = append(own, fsutil.Glob(p.Prefix, "lib/libcudart.so.*")...)
+	own := p.files.Glob(p.Prefix, "targets/*/lib/lib*.so.*")
+	own = append(own, p.files.Glob(p.Prefix, "lib/libcudart.so.*")...)
 	for _, site := range p.sitePackages {
-		own = append(own, fsutil.Glob(site, "nvidia/*/lib/lib*.so.*")...)
-		own = append(own, fsutil.Glob(site, "torch/lib/lib*.so.*")...)
+		own = append(own, p.files.Glob(site, "nvidia/*/lib/lib*.so.*")...)
+		own = append(own, p.files.Glob(site, "torch/lib/lib*.so.*")...)
 	}
 	var shadowed []string
 	for _, library := range own {
-		if fsutil.Exists(filepath.Join(libDir, filepath.Base(library))) {
+		if p.files.Exists(filepath.Join(libDir, filepath.Base(library))) {
 			shadowed = append(shadowed, library)
 		}
 	}

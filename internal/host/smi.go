@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -19,13 +18,13 @@ const smiTimeLimit = 5 * time.Second
 func (h Host) ProbeGraphics(ctx context.Context, path []string) Graphics {
 	g := h.ReadGraphics()
 	usable := g.Usable()
-	hasDriver := g.Driver != "" || len(usable) > 0 || g.WSL || g.Jetson != "" || fsutil.Exists(h.Path("/dev/nvidiactl")) ||
-		g.Windows && fsutil.FirstProgram(path, "nvidia-smi") != ""
+	hasDriver := g.Driver != "" || len(usable) > 0 || g.WSL || g.Jetson != "" || h.Files.Exists(h.Path("/dev/nvidiactl")) ||
+		g.Windows && h.Files.FirstProgram(path, "nvidia-smi") != ""
 	complete := g.Driver != "" && len(g.GPUs) > 0 && !slices.ContainsFunc(usable, func(gpu GPU) bool { return gpu.Capability == "" || gpu.Name == "" })
 	if !hasDriver || complete {
 		return g
 	}
-	smi := fsutil.FirstProgram(append(path[:len(path):len(path)], h.Path(WSLLibraries)), "nvidia-smi")
+	smi := h.Files.FirstProgram(append(path[:len(path):len(path)], h.Path(WSLLibraries)), "nvidia-smi")
 	if smi == "" {
 		g.Unknown = append(g.Unknown, "/proc and /sys do not describe the GPU fully, and there is no nvidia-smi to ask")
 		return g

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -19,7 +18,7 @@ type Distribution struct {
 
 // Distribution reads os-release. Its Name is empty if that is missing.
 func (h Host) Distribution() (d Distribution) {
-	text, _ := fsutil.ReadText(h.Path("/etc/os-release"))
+	text, _ := h.Files.ReadText(h.Path("/etc/os-release"))
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
 		switch value = strings.Trim(value, `"'`); key {
@@ -64,7 +63,7 @@ func (d Distribution) InstallCommand(libraries ...string) string {
 func (h Host) LoaderDirs() []string { return h.loaderDirs("/etc/ld.so.conf", 0) }
 
 func (h Host) loaderDirs(conf string, depth int) (dirs []string) {
-	text, _ := fsutil.ReadText(h.Path(conf))
+	text, _ := h.Files.ReadText(h.Path(conf))
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		switch words := strings.Fields(line); {
@@ -73,7 +72,7 @@ func (h Host) loaderDirs(conf string, depth int) (dirs []string) {
 			if !filepath.IsAbs(pattern) {
 				pattern = filepath.Join(filepath.Dir(conf), pattern)
 			}
-			for _, included := range fsutil.Glob(h.Root, pattern[1:]) {
+			for _, included := range h.Files.Glob(h.Root, pattern[1:]) {
 				dirs = append(dirs, h.loaderDirs(filepath.Join("/", strings.TrimPrefix(included, h.Root)), depth+1)...)
 			}
 		case len(words) > 0 && filepath.IsAbs(words[0]):
@@ -100,7 +99,7 @@ func (h Host) LibraryDirs() []string {
 // Library returns the system's library of that file name, or "".
 func (h Host) Library(name string) string {
 	for _, dir := range h.LibraryDirs() {
-		if path := filepath.Join(dir, name); fsutil.Exists(path) {
+		if path := filepath.Join(dir, name); h.Files.Exists(path) {
 			return path
 		}
 	}
@@ -122,11 +121,15 @@ func (h Host) Glibc() (version versions.Version) {
 
 // LibraryVersions lists the symbol versions that a library of the system defines.
 func (h Host) LibraryVersions(name string) (names []string) {
-	f, err := elf.Open(h.Library(name))
+	file, err := h.Files.Open(h.Library(name))
 	if err != nil {
 		return nil
 	}
-	defer f.Close()
+	defer file.Close()
+	f, err := elf.NewFile(file)
+	if err != nil {
+		return nil
+	}
 	defined, _ := f.DynamicVersions()
 	for _, d := range defined {
 		names = append(names, d.Name)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"cuenv/internal/fsutil"
 	"cuenv/versions"
 )
 
@@ -15,7 +14,7 @@ const newestSeries = 24
 
 // Default returns the compiler that nvcc would take from dirs by itself.
 func (p Prober) Default(dirs []string) (GCC, error) {
-	cc, cxx := firstCompiler(dirs, "gcc"), firstCompiler(dirs, "g++")
+	cc, cxx := p.firstCompiler(dirs, "gcc"), p.firstCompiler(dirs, "g++")
 	if cc == "" || cxx == "" {
 		return GCC{}, errors.New("no gcc and g++ on PATH")
 	}
@@ -23,9 +22,9 @@ func (p Prober) Default(dirs []string) (GCC, error) {
 }
 
 // firstCompiler looks no further than it must: a shim checks each place that was looked at.
-func firstCompiler(dirs []string, name string) string {
+func (p Prober) firstCompiler(dirs []string, name string) string {
 	for _, dir := range dirs {
-		if found := compilers([]string{dir}, name); len(found) > 0 {
+		if found := p.compilers([]string{dir}, name); len(found) > 0 {
 			return found[0]
 		}
 	}
@@ -36,7 +35,7 @@ func firstCompiler(dirs []string, name string) string {
 func (p Prober) Find(dirs []string, prefix versions.Version) []GCC {
 	var found []GCC
 	for _, name := range names(prefix) {
-		for _, path := range compilers(dirs, name) {
+		for _, path := range p.compilers(dirs, name) {
 			gcc, err := p.Pair(path)
 			if err == nil && gcc.Version.Matches(prefix) && !slices.ContainsFunc(found, func(g GCC) bool { return g.Version == gcc.Version }) {
 				found = append(found, gcc)
@@ -62,8 +61,8 @@ func names(prefix versions.Version) []string {
 }
 
 // compilers looks past links to ccache and its kind, which only hand on to the next compiler.
-func compilers(dirs []string, name string) []string {
-	return slices.DeleteFunc(fsutil.Programs(dirs, name), func(path string) bool {
-		return slices.Contains([]string{"ccache", "sccache", "distcc", "icecc"}, filepath.Base(fsutil.LinkTarget(path)))
+func (p Prober) compilers(dirs []string, name string) []string {
+	return slices.DeleteFunc(p.Files.Programs(dirs, name), func(path string) bool {
+		return slices.Contains([]string{"ccache", "sccache", "distcc", "icecc"}, filepath.Base(p.Files.LinkTarget(path)))
 	})
 }

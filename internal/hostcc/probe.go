@@ -1,4 +1,4 @@
-// Package hostcc finds gcc installations and makes them usable by their plain names.
+// Package hostcc finds the machine's host compilers, and learns their versions.
 package hostcc
 
 import (
@@ -13,7 +13,6 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
-	"cuenv/internal/record"
 	"cuenv/versions"
 )
 
@@ -24,7 +23,10 @@ type GCC struct {
 }
 
 // Prober learns compilers' versions, running each binary once in its life.
-type Prober struct{ Cache string }
+type Prober struct {
+	Cache string
+	Files fsutil.View
+}
 
 const probeTimeLimit = 10 * time.Second
 
@@ -66,7 +68,7 @@ func Series(v versions.Version) versions.Version {
 }
 
 func (p Prober) version(program string) (versions.Version, error) {
-	info, err := fsutil.Stat(program)
+	info, err := p.Files.Stat(program)
 	if err != nil {
 		return "", err
 	}
@@ -76,8 +78,8 @@ func (p Prober) version(program string) (versions.Version, error) {
 	answer, err := os.ReadFile(cached)
 	if _, damage := versions.ParseVersion(string(answer)); err != nil || damage != nil {
 		// gcc answers the first of these that it knows; before gcc 7 that is the second.
-		if answer, err = ask(program, "-dumpfullversion", "-dumpversion"); err != nil {
-			record.Doubt() // It may run next time.
+		if answer, err = Ask(program, "-dumpfullversion", "-dumpversion"); err != nil {
+			p.Files.Volatile() // It may run next time.
 			return "", fmt.Errorf("%s does not run: %w", program, err)
 		}
 		_ = fsutil.Replace(cached, answer, 0o666) // Without a cache it is only slower.
@@ -89,7 +91,8 @@ func (p Prober) version(program string) (versions.Version, error) {
 	return version, nil
 }
 
-func ask(program string, args ...string) ([]byte, error) {
+// Ask returns what a compiler or linker prints, waiting only briefly.
+func Ask(program string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)

@@ -10,6 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/proc"
 )
 
 // The file is a series of YAML documents, so cuenv has one of its own and never touches the others.
@@ -56,14 +58,14 @@ func (p Project) mergeClangd(text string) (string, error) {
 }
 
 func (p Project) clangdDocument() (string, error) {
-	add := []string{"-xcuda", "--cuda-path=" + cuda.Home(p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
+	add := []string{"-xcuda", "--cuda-path=" + cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
 	for _, dir := range p.includeDirs() {
-		if !cuda.Home(filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
+		if !cuda.HomeAt(fsutil.Direct, filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
 			add = append(add, "-isystem"+dir)
 		}
 	}
-	if len(cuda.Home(p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
-		standIn, err := p.GeneratedFile("curand_mtgp32_kernel.h", "")
+	if len(cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).Lacks([]string{"curand"})) > 0 { // clang's own CUDA header includes this one.
+		standIn, err := proc.GeneratedFile(p.Inventory, "curand_mtgp32_kernel.h", "")
 		if err != nil {
 			return "", err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/fsutil"
 	"cuenv/shellinit"
 )
 
@@ -45,7 +46,7 @@ func (p Project) configure(preset node) {
 	} else if strings.HasPrefix(preset.textAt("toolset"), "cuda=") {
 		preset.remove("toolset")
 	}
-	preset.objectAt("cacheVariables").set("CMAKE_CUDA_COMPILER", asPresetText(strings.ReplaceAll(cuda.Home(p.Toolkit.Path).NVCC(), `\`, "/")))
+	preset.objectAt("cacheVariables").set("CMAKE_CUDA_COMPILER", asPresetText(strings.ReplaceAll(cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).NVCC(), `\`, "/")))
 
 	// The names are noted, so that a variable of an earlier selection can be told from one of the user's.
 	env := p.presetEnvironment()
@@ -67,7 +68,7 @@ func (p Project) presetEnvironment() shellinit.Environ {
 	const inherited = "\x01"
 	base := shellinit.Environ{}
 	for _, name := range p.Activation.Change.Names() {
-		if value := p.Env.Get(name); value != "" {
+		if value := p.World.Getenv(name); value != "" {
 			base[name] = value
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -17,8 +18,8 @@ const ownName = "cuenv"
 
 // Project is a directory and what is selected in it.
 type Project struct {
-	*tools.Machine
-	Activation *tools.Activation
+	resolve.Inventory
+	Activation *resolve.Activation
 	Toolkit    versions.Installation
 	Dir        string
 	// Legacy asks for the files of Visual Studio 2005 and 2008.
@@ -61,7 +62,7 @@ func Names() (names []string) {
 func (p Project) Edits(name string) (edits []Edit, err error) {
 	for _, f := range editors()[slices.Index(Names(), name)].files(p) {
 		path := filepath.Join(p.Dir, f.name)
-		old, err := fsutil.ReadLongText(path)
+		old, err := fsutil.Direct.ReadLongText(path)
 		if err != nil && !fsutil.Absent(err) {
 			return nil, err
 		}
@@ -79,8 +80,8 @@ func (p Project) Edits(name string) (edits []Edit, err error) {
 func (p Project) below(patterns ...string) (dirs []string) {
 	for _, active := range p.Activation.Active {
 		for _, pattern := range patterns {
-			if active.Tool != tools.GCC && (active.Tool != "pocl" || pattern != "include") { // That one holds its dependencies' headers.
-				dirs = append(dirs, fsutil.Glob(active.Path, pattern)...)
+			if tool := tools.Named(active.Tool); tool.Role != tools.HostCompiler {
+				dirs = append(dirs, fsutil.Direct.Glob(filepath.Join(active.Path, tool.SDKDir), pattern)...)
 			}
 		}
 	}
@@ -89,5 +90,5 @@ func (p Project) below(patterns ...string) (dirs []string) {
 
 // includeDirs covers toolkits, libraries, pocl, and each layout that the SDK has had.
 func (p Project) includeDirs() []string {
-	return p.below("include", "include/cccl", "sdk/include", "C/common/inc", "shared/inc", "common/inc", "Common")
+	return p.below("include", "include/cccl", "C/common/inc", "shared/inc", "common/inc", "Common")
 }

@@ -12,7 +12,7 @@ import (
 
 func (p Project) visualStudio() []file {
 	props := file{name: "Directory.Build.props", merge: p.mergeProps}
-	if len(cuda.Home(p.Toolkit.Path).BuildRules(".props")) == 0 {
+	if len(cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).BuildRules(".props")) == 0 {
 		props.advice = p.Toolkit.String() + " has no MSBuild rules here, so it sets only directories"
 	}
 	if p.wantsLegacy() {
@@ -36,7 +36,7 @@ func (p Project) mergeProps(text string) (string, error) {
 }
 
 func (p Project) addProperties(group *etree.Element) {
-	home := cuda.Home(p.Toolkit.Path)
+	home := cuda.HomeAt(fsutil.Direct, p.Toolkit.Path)
 	group.CreateElement("CudaToolkitCustomDir").SetText(msbuildText(p.Toolkit.Path + string(filepath.Separator)))
 	// This file is read before the C++ rules, and CUDA's have to come after them.
 	for _, rule := range [][2]string{{"ForceImportAfterCppProps", ".props"}, {"ForceImportAfterCppTargets", ".targets"}} {
@@ -46,7 +46,7 @@ func (p Project) addProperties(group *etree.Element) {
 			property.SetText(msbuildText(path))
 		}
 	}
-	for _, dir := range fsutil.Glob(p.Toolkit.Path, cuda.IntegrationDir+"/MSBuildExtensions") { // NVIDIA's samples import from this.
+	for _, dir := range fsutil.Direct.Glob(p.Toolkit.Path, cuda.IntegrationDir+"/MSBuildExtensions") { // NVIDIA's samples import from this.
 		group.CreateElement("CUDAPropsPath").SetText(msbuildText(dir))
 	}
 }

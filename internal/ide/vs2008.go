@@ -20,7 +20,7 @@ const emptySheet = `<?xml version="1.0" encoding="utf-8"?>
 
 // wantsLegacy goes by the toolkit, which before 5.0 belongs to those editions, or by a project file of theirs.
 func (p Project) wantsLegacy() bool {
-	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 || len(fsutil.Glob(p.Dir, "*.vcproj"))+len(fsutil.Glob(p.Dir, "*/*.vcproj")) > 0
+	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 || len(fsutil.Direct.Glob(p.Dir, "*.vcproj"))+len(fsutil.Direct.Glob(p.Dir, "*/*.vcproj")) > 0
 }
 
 func (p Project) legacyFiles() []file {
@@ -63,7 +63,7 @@ func (p Project) mergeSheet(text string) (string, error) {
 		for _, name := range []string{"CUDA_PATH", versioned} {
 			macro(name, p.Toolkit.Path+string(filepath.Separator))
 		}
-		macro("CUDA_BIN_PATH", cuda.Home(p.Toolkit.Path).Bin())
+		macro("CUDA_BIN_PATH", cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).Bin())
 	})
 }
 

@@ -21,7 +21,7 @@ func (p Project) mergeProperties(text string) (string, error) {
 		root.member("version", hujson.Int(4))
 		own := root.arrayAt("configurations").own()
 		earlier := own.textAt("compilerPath")
-		own.set("compilerPath", cuda.Home(p.Toolkit.Path).NVCC())
+		own.set("compilerPath", cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).NVCC())
 		includes := own.arrayAt("includePath")
 		if len(includes.texts()) == 0 {
 			includes.add(literal("${workspaceFolder}/**"))

@@ -11,17 +11,17 @@ import (
 	"strconv"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
-	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
 // extend makes the job one of adding to an installed tree.
 func (j *job) extend(base versions.Installation) (err error) {
 	j.base = &base
-	if j.receipt, err = store.ReadReceipt(base); err != nil {
+	if j.receipt, err = store.ReadReceipt(fsutil.Direct, base); err != nil {
 		return err
 	}
 	j.have, err = store.ReadPackages(base)
@@ -58,7 +58,7 @@ func (j *job) canComplete(ctx context.Context, s source.Source) bool {
 
 // supersedes reports whether the job is a toolkit with a compiler, whose place only its libraries hold so far.
 func (in Installer) supersedes(j *job) bool {
-	return j.receipt.Profile != versions.ProfileRuntime && tools.LibrariesOnly(j.at(in.final(j)))
+	return j.receipt.Profile != versions.ProfileRuntime && in.Inventory.LibrariesOnly(j.at(in.final(j)))
 }
 
 // sourceOf returns the source that an installed tree came from.
@@ -93,7 +93,7 @@ func (j *job) enlarges(base versions.Installation) bool {
 // takeAddition joins a tree to one that is staged or installed.
 func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job, hint string) error {
 	spec := versions.Spec{Tool: j.Tool, Version: j.receipt.Version}
-	base, found, err := in.Machine.Find(versions.Spec{Tool: j.Tool, Version: versions.Latest}, func(i versions.Installation) bool {
+	base, found, err := in.after(t.jobs...).Inventory.Find(versions.Spec{Tool: j.Tool, Version: versions.Latest}, func(i versions.Installation) bool {
 		// A tree whose files told only its series may be any release of that.
 		return i.Kind == versions.Installed && !i.Shared && (i.Version.Matches(spec.Version) || spec.Version.Matches(i.Version))
 	})
@@ -107,9 +107,6 @@ func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job, hi
 		return err
 	}
 	earlier := t.jobFor(base)
-	if earlier == nil {
-		in.Machine.Pending = append(in.Machine.Pending, base)
-	}
 	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "addition-"+strconv.Itoa(len(t.jobs)))); err != nil {
 		return err
 	}
@@ -121,7 +118,6 @@ func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job, hi
 	if err := scratch.Remove(earlier.staged); err != nil {
 		return err
 	}
-	in.Machine.Pending[slices.Index(in.Machine.Pending, j.at(j.staged))] = j.at(earlier.staged)
 	return os.Rename(j.staged, earlier.staged)
 }
 

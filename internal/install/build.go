@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/source/archive"
 	"cuenv/internal/store"
@@ -28,10 +29,12 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 		return err
 	}
 	if tool := tools.Named(j.Tool); tool.Finish != nil {
-		if err := tool.Finish(in.Machine, j.at(j.staged), j.receipt.Profile); err != nil {
+		if err := tool.Finish(in.Inventory.Machine, j.at(j.staged), j.receipt.Profile); err != nil {
 			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
-		j.receipt.Fixups = tool.Fixups(j.receipt.Version)
+		if tool.Fixups != nil {
+			j.receipt.Fixups = tool.Fixups(j.receipt.Version)
+		}
 	}
 	if err := j.takeStock(); err != nil {
 		return err
@@ -42,10 +45,9 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	if j.base == nil {
 		j.receipt.Hashed, j.receipt.Programs = true, nil
 	}
-	j.receipt.Programs = union(j.receipt.Programs, tools.VitalFiles(j.at(j.staged)))
-	pending := in.Machine.Pending
-	pending[slices.IndexFunc(pending, func(i versions.Installation) bool { return j.at(i.Path) == i })] = j.at(j.staged)
-	size, err := in.dedupe(j.at(j.staged))
+	j.receipt.Programs = union(j.receipt.Programs, in.Inventory.VitalFiles(j.at(j.staged)))
+	others, _ := in.Inventory.Stored(versions.Spec{Tool: j.Tool, Version: versions.Latest}) // Without them it only takes more room.
+	size, err := store.Dedupe(j.at(j.staged), others)
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 	kept := slices.DeleteFunc(slices.Clone(j.have), func(had store.Package) bool {
 		return slices.ContainsFunc(fetched, func(p store.Package) bool { return p.Name == had.Name })
 	})
-	if err := store.WriteReceipt(j.staged, j.receipt, slices.Concat(kept, fetched)); err != nil || !fsutil.Exists(in.final(j)) {
+	if err := store.WriteReceipt(j.staged, j.receipt, slices.Concat(kept, fetched)); err != nil || !fsutil.Direct.Exists(in.final(j)) {
 		return err
 	}
 	return draft.TakeModesOf(in.final(j))
@@ -81,16 +83,15 @@ func (in Installer) assemble(ctx context.Context, j *job) (draft store.Draft, fe
 }
 
 // final returns the job's place in the store.
-func (in Installer) final(j *job) string { return in.Machine.Store.DirOf(j.at("")) }
+func (in Installer) final(j *job) string { return in.Inventory.Store.DirOf(j.at("")) }
 
 // takeStock puts into the receipt what a tree that came in one piece turned out to hold.
 func (j *job) takeStock() error {
-	tool := tools.Named(j.Tool)
-	if !j.Whole || tool.Components == nil || j.base != nil && !j.receipt.Whole {
+	if !j.Whole || !tools.Is(j.Tool, tools.Toolkit) || j.base != nil && !j.receipt.Whole {
 		return nil
 	}
-	all := slices.Concat(tool.Components(versions.ProfileFull), j.required)
-	lacking := tool.Lacks(j.at(j.staged), all)
+	all := slices.Concat(cuda.ComponentsOf(versions.ProfileFull), j.required)
+	lacking := cuda.HomeAt(fsutil.Direct, j.staged).Lacks(all)
 	j.receipt.Whole = true
 	j.receipt.Profile, j.receipt.Components = versions.ProfileFull, union(without(all, lacking))
 	if missing := without(j.required, j.receipt.Components); len(missing) > 0 {

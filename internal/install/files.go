@@ -10,6 +10,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -22,7 +23,7 @@ const fileSource = "file"
 // RunFiles installs what the user's own installers hold, and what that needs.
 // Only their contents say what they are, so they are unpacked before anything is planned.
 func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, error) {
-	store.Tidy(in.Machine.Store)
+	store.Tidy(in.Inventory.Store)
 	in.mend(ctx)
 	return in.transact(ctx, func(t *transaction) error {
 		trees, err := in.unpackFiles(ctx, paths, t.stage)
@@ -39,15 +40,13 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 				continue
 			}
 			selection := t.selectionFor(j)
-			pending := slices.Clone(in.Machine.Pending)
 			err := in.fill(ctx, t, Order{Selection: selection})
-			if _, unusable := errors.AsType[tools.UnusableError](err); unusable {
+			if _, unusable := errors.AsType[resolve.UnusableError](err); unusable {
 				return err
 			}
 			if err == nil {
 				err = in.try(ctx, selection, t, j.Tool)
 			} else { // Whoever installs from a file may have no network, so the toolkit stays without its gcc.
-				in.Machine.Pending = pending
 				err = errors.Join(err, fault.WithHint(fmt.Errorf("%s is installed, but has no gcc yet", j), "install one from an archive, or adopt one with `cuenv link PATH`"))
 			}
 			t.trial = errors.Join(t.trial, err)
@@ -59,18 +58,18 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 // selectionFor selects a job's tree and, for a library, a toolkit that came with it.
 func (t *transaction) selectionFor(j *job) versions.Selection {
 	selection := versions.Selection{}.With(versions.Spec{Tool: j.Tool, Version: j.receipt.Version})
-	cuda := j
+	toolkit := j
 	if j.receipt.ForCUDA != "" {
 		at := slices.IndexFunc(t.jobs, func(other *job) bool {
-			return other.Tool == tools.CUDA && other.receipt.Version.Matches(j.receipt.ForCUDA)
+			return tools.Is(other.Tool, tools.Toolkit) && other.receipt.Version.Matches(j.receipt.ForCUDA)
 		})
 		if at < 0 {
 			return versions.Selection{} // There is nothing to try it with.
 		}
-		cuda = t.jobs[at]
-		selection = selection.With(versions.Spec{Tool: cuda.Tool, Version: cuda.receipt.Version})
+		toolkit = t.jobs[at]
+		selection = selection.With(versions.Spec{Tool: toolkit.Tool, Version: toolkit.receipt.Version})
 	}
-	if cuda.receipt.Profile == versions.ProfileRuntime {
+	if toolkit.receipt.Profile == versions.ProfileRuntime {
 		selection.Profile = versions.ProfileRuntime
 	}
 	return selection
@@ -101,7 +100,7 @@ func (in Installer) unpackFiles(ctx context.Context, paths []string, stage strin
 
 // take makes a job of an unpacked tree.
 func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) (err error) {
-	j := &job{Plan: tree.Plan, receipt: store.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Machine.Host.Platform()}}
+	j := &job{Plan: tree.Plan, receipt: store.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Inventory.Host.Platform()}}
 	if j.Tool = tree.Tool; tree.Receipt != nil {
 		j.receipt = *tree.Receipt
 	}
@@ -113,7 +112,7 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	if tree.Adds || in.bringsMore(j) {
 		return in.takeAddition(ctx, t, j, tree.AddsHint)
 	}
-	if t.jobFor(j.at("")) != nil || fsutil.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
+	if t.jobFor(j.at("")) != nil || fsutil.Direct.Exists(in.final(j)) && !j.enlarges(j.at(in.final(j))) && !in.supersedes(j) {
 		tree.Missing = nil
 		return in.takeAgain(ctx, t, j)
 	}
@@ -121,18 +120,18 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	if tree.Terms != "" && !in.Accept(ctx, tree.Terms) {
 		return fault.WithHint(fmt.Errorf("the licence of %s was not accepted", j), "answer y on a terminal, or pass --yes")
 	}
-	in.Machine.Pending = append(in.Machine.Pending, j.at(""))
+	err = in.after(t.jobs...).build(ctx, Order{}, j, t.stage)
 	t.jobs = append(t.jobs, j)
-	return in.build(ctx, Order{}, j, t.stage)
+	return err
 }
 
 // takeAgain uses a file whose tree is installed already to mend that tree, if it is damaged.
 func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error {
 	if i := j.at(in.final(j)); t.jobFor(i) == nil {
-		if !store.Owns(in.Machine.Store, i) {
+		if !store.Owns(in.Inventory.Store, i) {
 			return store.NotOwned(i)
 		}
-		if report, err := store.Verify(ctx, i, tools.Expected(i), store.ByChecksum); err != nil {
+		if report, err := store.Verify(ctx, i, in.Inventory.Expected(i), store.ByChecksum); err != nil {
 			return err
 		} else if !report.Sound() {
 			in.UI.Say("%s is damaged: %s; restoring it", j, report.Summary())
@@ -149,7 +148,7 @@ func (in Installer) bringsMore(j *job) bool {
 	fresh := slices.DeleteFunc(slices.Clone(j.Packages), func(p store.Package) bool {
 		return slices.ContainsFunc(have, func(had store.Package) bool { return had.SHA256 == p.SHA256 })
 	})
-	return j.Tool == tools.CUDA && len(fresh) > 0 && len(fresh) < len(j.Packages)
+	return tools.Is(j.Tool, tools.Toolkit) && len(fresh) > 0 && len(fresh) < len(j.Packages)
 }
 
 // warnOfMissing names the packages that neither the job's files nor earlier ones brought.

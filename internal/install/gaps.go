@@ -1,8 +1,7 @@
 package install
 
 import (
-	"slices"
-
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -10,7 +9,7 @@ import (
 
 // gap is something that an order asks for and the machine lacks.
 type gap struct {
-	tools.Need
+	resolve.Need
 	forCUDA versions.Version
 	// base is the installed tree that only needs components, if that is the case.
 	base *versions.Installation
@@ -29,8 +28,8 @@ func (g gap) query(version versions.Version) source.Query {
 	return source.Query{Spec: versions.Spec{Tool: g.Tool, Version: version}, ForCUDA: g.forCUDA, Runtime: g.runtime}
 }
 
-func gapFor(w tools.Want) *gap {
-	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA, Need: tools.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
+func gapFor(w resolve.Want) *gap {
+	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA, Need: resolve.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
 }
 
 // nextGap returns the first selected tool that is missing, or else what those tools need, or else nil.
@@ -47,33 +46,34 @@ func (in Installer) nextGap(order Order) (*gap, error) {
 		present = append(present, i)
 	}
 	for _, i := range present {
-		if needs := tools.Named(i.Tool).Needs; needs != nil {
-			if list, err := needs(in.Machine, order.Selection, i); err != nil {
-				return nil, err
-			} else if len(list) > 0 {
-				return &gap{Need: list[0]}, nil
-			}
+		if !tools.Is(i.Tool, tools.Toolkit) {
+			continue
+		}
+		if need, err := in.Inventory.CompilerNeed(order.Selection, i); err != nil {
+			return nil, err
+		} else if need != nil {
+			return &gap{Need: *need}, nil
 		}
 	}
 	return nil, nil
 }
 
 func (in Installer) examine(order Order, tool string) (versions.Installation, *gap, error) {
-	want, err := in.Machine.Want(order.Selection, tool)
+	want, err := in.Inventory.Want(order.Selection, tool)
 	if err != nil {
 		return versions.Installation{}, nil, err
 	}
 	missing := gapFor(want)
-	i, found, err := in.Machine.Best(want, func(i versions.Installation) bool {
+	i, found, err := in.Inventory.Best(want, func(i versions.Installation) bool {
 		return want.Accepts(i) && (i.Kind == versions.Installed || !order.OwnCopies || want.Origin != versions.FromArgument)
 	})
 	if err != nil || !found {
 		return i, missing, err
 	}
-	if slices.Contains(in.Machine.Pending, i) {
+	if in.Inventory.IsPending(i) {
 		return i, nil, nil
 	}
-	lacking, err := tools.Lacks(i, order.content())
+	lacking, err := in.Inventory.Lacks(i, order.content())
 	if err != nil || len(lacking) == 0 {
 		return i, nil, err
 	}

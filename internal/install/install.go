@@ -11,6 +11,7 @@ import (
 
 	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/lockfile"
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -20,14 +21,14 @@ import (
 
 // Installer installs into one machine's store.
 type Installer struct {
-	Machine *tools.Machine
+	Inventory resolve.Inventory
 	// Sources lists those that may supply a tool, in order of preference.
 	Sources func(tool string) []source.Source
 	Import  source.Importer
 	// Accept shows a licence, and reports whether the user accepts it.
 	Accept func(ctx context.Context, terms string) bool
 	// Diagnose returns the fix for a failed build's output under an activation, or "".
-	Diagnose func(ctx context.Context, output string, a *tools.Activation) string
+	Diagnose func(ctx context.Context, output string, a *resolve.Activation) string
 	UI       *ui.UI
 }
 
@@ -52,7 +53,7 @@ type Outcome struct {
 
 // Run installs all that the orders lack, or none of it. With everything present it takes no lock and starts nothing.
 func (in Installer) Run(ctx context.Context, orders ...Order) (Outcome, error) {
-	store.Tidy(in.Machine.Store)
+	store.Tidy(in.Inventory.Store)
 	in.mend(ctx)
 	var unmet []Order
 	for _, order := range orders {
@@ -87,13 +88,25 @@ func (in Installer) tryEach(ctx context.Context, t *transaction, selection versi
 	var tried []string
 	for _, j := range jobs {
 		tool := j.Tool
-		if tool == tools.GCC && tools.WantsCompiler(selection) {
-			tool = tools.CUDA // A kernel tries the toolkit and its gcc at once.
+		if tools.Is(tool, tools.HostCompiler) && resolve.WantsCompiler(selection) {
+			tool = tools.For(tools.Toolkit).Name // A kernel tries the toolkit and its compiler at once.
 		}
 		if !slices.Contains(tried, tool) {
 			tried, t.trial = append(tried, tool), errors.Join(t.trial, in.try(ctx, selection, t, tool))
 		}
 	}
+}
+
+// after returns the installer for a machine on which jobs are done. A job that is only planned has no tree to look at.
+func (in Installer) after(jobs ...*job) Installer {
+	for _, j := range jobs {
+		path := j.staged
+		if path == "" && j.base != nil {
+			path = j.base.Path
+		}
+		in.Inventory = in.Inventory.With(j.at(path))
+	}
+	return in
 }
 
 // transaction is trees that enter the store together, or not at all.
@@ -114,17 +127,16 @@ func (t *transaction) jobFor(i versions.Installation) *job {
 
 // transact publishes what prepare has staged, if it succeeds.
 func (in Installer) transact(ctx context.Context, prepare func(*transaction) error) (Outcome, error) {
-	unlock, err := store.Installing.Take(ctx, in.Machine.Store, in.UI)
+	unlock, err := store.Installing.Take(ctx, in.Inventory.Store, in.UI)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer unlock()
 	t := &transaction{}
-	if t.stage, err = store.NewStage(in.Machine.Store); err != nil {
-		return Outcome{}, explainFullDisk(err, in.Machine.Store.Root)
+	if t.stage, err = store.NewStage(in.Inventory.Store); err != nil {
+		return Outcome{}, explainFullDisk(err, in.Inventory.Store.Root)
 	}
 	defer scratch.Remove(t.stage)
-	defer func() { in.Machine.Pending = nil }()
 	if err := prepare(t); err != nil || ctx.Err() != nil {
 		return Outcome{}, cmp.Or(ctx.Err(), explainFullDisk(err, t.stage))
 	}
@@ -134,7 +146,7 @@ func (in Installer) transact(ctx context.Context, prepare func(*transaction) err
 		staged = slices.Insert(staged, 0, store.Staged{Installation: j.at(j.staged), Replaces: j.base != nil || j.replaces || in.supersedes(j)})
 		outcome.Changed = append(outcome.Changed, j.at(in.final(j)))
 	}
-	if err := store.Publish(in.Machine.Store, staged); err != nil {
+	if err := store.Publish(in.Inventory.Store, staged); err != nil {
 		return Outcome{}, explainFullDisk(err, t.stage)
 	}
 	return outcome, nil
@@ -143,7 +155,7 @@ func (in Installer) transact(ctx context.Context, prepare func(*transaction) err
 // fill stages all that an order lacks. An unpacked toolkit may ask for another gcc than the table foresaw, hence the rounds.
 func (in Installer) fill(ctx context.Context, t *transaction, order Order) error {
 	for {
-		jobs, err := in.plan(ctx, order)
+		jobs, err := in.after(t.jobs...).plan(ctx, order)
 		if err != nil || len(jobs) == 0 {
 			return err
 		}
@@ -155,8 +167,8 @@ func (in Installer) fill(ctx context.Context, t *transaction, order Order) error
 		if err := checkSpace(t.stage, size); err != nil {
 			return err
 		}
-		for _, j := range jobs {
-			if err := in.build(ctx, order, j, t.stage); err != nil {
+		for n, j := range jobs {
+			if err := in.after(t.jobs...).after(jobs[:n]...).build(ctx, order, j, t.stage); err != nil {
 				return err
 			}
 		}

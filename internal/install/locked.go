@@ -9,6 +9,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/lockfile"
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -17,9 +18,9 @@ import (
 
 // content returns how much of the toolkit is wanted. A lock's profile stands in where the project names none.
 func (o Order) content() versions.Options {
-	options := tools.Content(o.Selection)
-	if o.Selection.LockedVersion(tools.CUDA) != "" && o.Lock[tools.CUDA].Profile != versions.ProfileRuntime {
-		options.Profile = cmp.Or(options.Profile, o.Lock[tools.CUDA].Profile)
+	options := resolve.Content(o.Selection)
+	if toolkit := tools.For(tools.Toolkit).Name; o.Selection.LockedVersion(toolkit) != "" && o.Lock[toolkit].Profile != versions.ProfileRuntime {
+		options.Profile = cmp.Or(options.Profile, o.Lock[toolkit].Profile)
 	}
 	return options
 }

@@ -6,6 +6,7 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/resolve"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -16,21 +17,21 @@ import (
 func (in Installer) mend(ctx context.Context) {
 	for _, i := range in.outdated() {
 		outcome, err := in.transact(ctx, func(t *transaction) error {
-			j := &job{gap: gap{Need: tools.Need{Tool: i.Tool}}}
-			if !isOutdated(i) { // Another command was first.
+			j := &job{gap: gap{Need: resolve.Need{Tool: i.Tool}}}
+			if !in.isOutdated(i) { // Another command was first.
 				return nil
 			}
 			if err := j.extend(i); err != nil {
 				return err
 			}
-			in.Machine.Pending, t.jobs = []versions.Installation{i}, []*job{j}
+			t.jobs = []*job{j}
 			return in.build(ctx, Order{}, j, t.stage)
 		})
 		switch {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
-			in.UI.Warn(fault.OrHint(fmt.Errorf("%s stays as an earlier cuenv set it up: %w", tools.Label(i), err), "the next `cuenv install` tries again"))
+			in.UI.Warn(fault.OrHint(fmt.Errorf("%s could not be updated: %w", tools.Label(i), err), "the next `cuenv install` tries again"))
 		case len(outcome.Changed) > 0:
 			in.UI.Say("updated cuenv's own fixes in %s", tools.Label(i))
 		}
@@ -42,9 +43,9 @@ func (in Installer) outdated() (trees []versions.Installation) {
 		if tool.Fixups == nil {
 			continue
 		}
-		stored, _ := in.Machine.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
+		stored, _ := in.Inventory.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
 		for _, i := range stored {
-			if i.Kind == versions.Installed && isOutdated(i) && fsutil.Writable(i.Path) && fsutil.Writable(in.Machine.Store.Root) {
+			if i.Kind == versions.Installed && in.isOutdated(i) && fsutil.Writable(i.Path) && fsutil.Writable(in.Inventory.Store.Root) {
 				trees = append(trees, i)
 			}
 		}
@@ -52,11 +53,11 @@ func (in Installer) outdated() (trees []versions.Installation) {
 	return trees
 }
 
-func isOutdated(i versions.Installation) bool {
+func (in Installer) isOutdated(i versions.Installation) bool {
 	current := tools.Named(i.Tool).Fixups(i.Version)
 	if current == 0 {
 		return false
 	}
-	r, err := store.ReadReceipt(i)
-	return err == nil && r.Fixups < current && tools.CheckPrograms(i) == nil // Restoring a damaged tree mends it too.
+	r, err := store.ReadReceipt(fsutil.Direct, i)
+	return err == nil && r.Fixups < current && in.Inventory.CheckPrograms(i) == nil // Restoring a damaged tree mends it too.
 }

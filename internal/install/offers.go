@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -22,7 +23,7 @@ type Offer struct {
 // Offers lists what can be installed, source by source and newest first within
 // each. A source that cannot be reached gives way to the next, and is among the failures.
 func (in Installer) Offers(ctx context.Context, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
-	return offersOf(ctx, in.Sources(tool), gap{Need: tools.Need{Tool: tool}, forCUDA: forCUDA})
+	return offersOf(ctx, in.Sources(tool), gap{Need: resolve.Need{Tool: tool}, forCUDA: forCUDA})
 }
 
 func offersOf(ctx context.Context, sources []source.Source, g gap) (offers []Offer, failures []error) {
@@ -51,7 +52,7 @@ func listReleases(ctx context.Context, s source.Source, q source.Query) ([]versi
 func (in Installer) noSourceHas(ctx context.Context, g gap) error {
 	offers, _ := offersOf(ctx, in.Sources(g.Tool), g)
 	err := unavailable("no source has", g, offers)
-	if g.Tool == tools.CUDA && !g.runtime {
+	if tools.Is(g.Tool, tools.Toolkit) && !g.runtime {
 		g.runtime = true
 		if libraries, _ := offersOf(ctx, in.Sources(g.Tool), g); slices.ContainsFunc(libraries, func(o Offer) bool { return g.Accepts(o.Version) }) {
 			return fault.WithHint(err, "%s. To run programs only, `--profile runtime` takes its libraries; unset CUENV_SOURCE for NVIDIA's whole toolkit", fault.Hint(err))

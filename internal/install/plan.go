@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/lockfile"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
@@ -38,11 +39,11 @@ func (j *job) at(path string) versions.Installation {
 	return versions.Installation{Tool: j.receipt.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Kind: versions.Installed, Path: path}
 }
 
-// plan turns gaps into jobs. Each job counts as pending at once, so that what it needs is planned with it.
+// plan turns gaps into jobs. Each job counts as done at once, so that what it needs is planned with it.
 func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 	var jobs []*job
 	for {
-		missing, err := in.nextGap(order)
+		missing, err := in.after(jobs...).nextGap(order)
 		if err != nil || missing == nil {
 			return jobs, err
 		}
@@ -54,11 +55,6 @@ func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 			return nil, err
 		}
 		jobs = append(jobs, j)
-		planned := j.at("")
-		if j.base != nil {
-			planned = *j.base
-		}
-		in.Machine.Pending = append(in.Machine.Pending, planned)
 	}
 }
 
@@ -118,7 +114,7 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 	if at < 0 {
 		return nil, errNoSuchRelease
 	}
-	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Machine.Host.Platform()}}
+	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Inventory.Host.Platform()}}
 	options := j.follow(order)
 	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
 	return j, j.ask(ctx, s, options)
@@ -137,7 +133,7 @@ func (j *job) follow(order Order) versions.Options {
 // ask has a source plan the job, and brings the receipt up to what the tree will hold.
 func (j *job) ask(ctx context.Context, s source.Source, options versions.Options) (err error) {
 	request := source.Request{Tool: j.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Have: j.have}
-	if components := tools.Named(j.Tool).Components; components != nil {
+	if tools.Is(j.Tool, tools.Toolkit) {
 		if len(j.receipt.Lacks(versions.Options{Profile: options.Profile})) > 0 {
 			var again []string
 			if j.receipt.Profile == versions.ProfileRuntime { // Its components came without their headers.
@@ -145,7 +141,7 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 			}
 			j.receipt.Profile = joinProfiles(j.receipt.Profile, options.Profile)
 			j.exact = j.exact && j.receipt.Profile == options.Profile
-			request.Optional = without(slices.Concat(components(j.receipt.Profile), without(again, components(j.receipt.Profile))), j.receipt.Components, options.Components)
+			request.Optional = without(slices.Concat(cuda.ComponentsOf(j.receipt.Profile), without(again, cuda.ComponentsOf(j.receipt.Profile))), j.receipt.Components, options.Components)
 		}
 		request.Required, request.Runtime = without(options.Components, j.receipt.Components), j.receipt.Profile == versions.ProfileRuntime
 	}

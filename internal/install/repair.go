@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/resolve"
 	"cuenv/internal/source"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -25,7 +28,7 @@ func (in Installer) restoreLost(ctx context.Context, order Order) error {
 		case !found:
 			return nil
 		case i.Shared || slices.Contains(repaired, i):
-			return tools.CheckPrograms(i)
+			return in.Inventory.CheckPrograms(i)
 		}
 		if err := in.Repair(ctx, i, store.BySize); err != nil {
 			return err
@@ -35,13 +38,13 @@ func (in Installer) restoreLost(ctx context.Context, order Order) error {
 }
 
 func (in Installer) firstDamaged(s versions.Selection) (versions.Installation, bool) {
-	for _, i := range in.Machine.InUse(s) {
+	for _, i := range in.Inventory.InUse(s) {
 		if i.Kind != versions.Installed {
 			continue
 		}
-		_, receiptErr := store.ReadReceipt(i)
+		_, receiptErr := store.ReadReceipt(fsutil.Direct, i)
 		_, packagesErr := store.ReadPackages(i)
-		if tools.CheckPrograms(i) != nil || !i.Shared && (tools.IsDamage(receiptErr) || tools.IsDamage(packagesErr)) {
+		if in.Inventory.CheckPrograms(i) != nil || !i.Shared && (store.IsDamage(receiptErr) || store.IsDamage(packagesErr)) {
 			return i, true
 		}
 	}
@@ -50,11 +53,11 @@ func (in Installer) firstDamaged(s versions.Selection) (versions.Installation, b
 
 // Repair fetches a damaged tree's packages again, and restores the files that differ.
 func (in Installer) Repair(ctx context.Context, i versions.Installation, depth store.Depth) error {
-	if !store.Owns(in.Machine.Store, i) {
+	if !store.Owns(in.Inventory.Store, i) {
 		return store.NotOwned(i)
 	}
 	outcome, err := in.transact(ctx, func(t *transaction) error {
-		report, err := store.Verify(ctx, i, tools.Expected(i), depth)
+		report, err := store.Verify(ctx, i, in.Inventory.Expected(i), depth)
 		if err != nil || report.Sound() { // Another command may have been first.
 			return err
 		}
@@ -76,13 +79,13 @@ func (in Installer) Repair(ctx context.Context, i versions.Installation, depth s
 
 // planAgain returns the job that would make an installed tree afresh.
 func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*job, error) {
-	g := gap{named: true, forCUDA: i.ForCUDA, Need: tools.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
-	r, err := store.ReadReceipt(i)
+	g := gap{named: true, forCUDA: i.ForCUDA, Need: resolve.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
+	r, err := store.ReadReceipt(fsutil.Direct, i)
 	if err != nil { // Only the files can say how much of it there was.
 		var order Order
-		if tool := tools.Named(i.Tool); tool.Components != nil {
-			all := tool.Components(versions.ProfileFull)
-			order.Selection.Profile, order.Selection.Components = versions.ProfileMinimal, without(all, tool.Lacks(i, all))
+		if tools.Is(i.Tool, tools.Toolkit) {
+			all := cuda.ComponentsOf(versions.ProfileFull)
+			order.Selection.Profile, order.Selection.Components = versions.ProfileMinimal, without(all, in.Inventory.Home(i.Path).Lacks(all))
 		}
 		return in.planGap(ctx, order, g)
 	}
@@ -116,8 +119,8 @@ func fileNames(packages []store.Package) string {
 func (in Installer) restore(ctx context.Context, t *transaction, j *job, report store.Report) error {
 	installed := j.at(in.final(j))
 	had, packagesErr := store.ReadPackages(installed)
-	_, receiptErr := store.ReadReceipt(installed)
-	j.replaces, in.Machine.Pending = true, append(in.Machine.Pending, j.at(""))
+	_, receiptErr := store.ReadReceipt(fsutil.Direct, installed)
+	j.replaces = true
 	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "fresh")); err != nil {
 		return err
 	}

@@ -10,8 +10,9 @@ import (
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/proc"
+	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
-	"cuenv/internal/workspace"
 	"cuenv/versions"
 )
 
@@ -19,13 +20,13 @@ const trialLogLines = 20
 
 // try builds and runs a tool's trials from the staged trees, in the environment that the user will get.
 func (in Installer) try(ctx context.Context, selection versions.Selection, t *transaction, tool string) error {
-	if tools.Named(tool).Trials == nil {
+	if tools.Named(tool).Trial.Command == "" {
 		return nil
 	}
 	selection.LibraryPath = versions.LibraryPathAlways // Whoever turns it off has other ways of loading the libraries.
-	activation := in.Machine.Activate(selection)
-	for _, trial := range tools.Named(tool).Trials(activation) {
-		if !in.Machine.HasHostCompiler() {
+	activation := proc.Activate(in.after(t.jobs...).Inventory, selection)
+	for _, trial := range activation.Trials(tools.Named(tool)) {
+		if !in.Inventory.HasHostCompiler() {
 			in.UI.Say("cl.exe is not on PATH, so %s was not compiled; `cuenv doctor` checks Visual Studio", trial.What)
 			return nil
 		}
@@ -33,7 +34,7 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 			return err
 		}
 		output, err := in.attempt(ctx, trial, activation, t.stage)
-		if _, noCompiler := errors.AsType[*workspace.NotFoundError](err); noCompiler && tools.Named(tool).Optional {
+		if _, noCompiler := errors.AsType[*proc.NotFoundError](err); noCompiler && !tools.Named(tool).Everyday() {
 			in.UI.Say("there is no %s here to compile %s with", trial.Command, trial.What)
 			return nil
 		} else if err != nil {
@@ -45,21 +46,21 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 }
 
 // attempt builds a trial and runs it. If either fails, it returns what that printed.
-func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *tools.Activation, dir string) (string, error) {
-	env := activation.Change.Apply(in.Machine.Env)
-	if output, err := workspace.Build(ctx, trial, env, activation, dir); err != nil {
+func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *resolve.Activation, dir string) (string, error) {
+	env := activation.Change.Apply(in.Inventory.World.Own())
+	if output, err := proc.Build(ctx, trial, env, activation, dir); err != nil {
 		return output, fmt.Errorf("did not compile %s (%s: %w)", trial.What, filepath.Base(trial.Command), err)
 	}
-	if !fsutil.Exists(filepath.Join(dir, workspace.TrialOutput)) { // NVCC_APPEND_FLAGS can ask for a dry run.
+	if !fsutil.Direct.Exists(filepath.Join(dir, proc.TrialOutput)) { // NVCC_APPEND_FLAGS can ask for a dry run.
 		return "", nil
 	}
-	if output, err := workspace.RunBuilt(ctx, env, dir); err != nil {
+	if output, err := proc.RunBuilt(ctx, env, dir); err != nil {
 		return output, fmt.Errorf("built %s that does not run (%w)", trial.What, err)
 	}
 	return "", nil
 }
 
-func (in Installer) trialFailure(ctx context.Context, t *transaction, activation *tools.Activation, cause error, output string) error {
+func (in Installer) trialFailure(ctx context.Context, t *transaction, activation *resolve.Activation, cause error, output string) error {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	text := strings.Join(lines[:min(len(lines), trialLogLines)], "\n  ")
 	hint := cmp.Or(in.Diagnose(ctx, text, activation), "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")

@@ -12,16 +12,13 @@ import (
 	"strings"
 
 	"cuenv/internal/cuda"
-	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/lockfile/syntax"
 	"cuenv/internal/source/download"
 	"cuenv/internal/store"
-	"cuenv/internal/tomlfile"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
-
-const format = 1
 
 // Lock holds each platform's entries.
 type Lock map[string]Entries
@@ -31,39 +28,29 @@ type Entries map[string]Entry
 
 // Entry is one tool as it is to be installed.
 type Entry struct {
-	Version versions.Version `toml:"-"`
+	Version versions.Version
 	Source  string
-	ForCUDA versions.Version `toml:"for_cuda"`
+	ForCUDA versions.Version
 	Profile versions.Profile
 	// Components are those beyond the profile that the project asks for.
 	Components []string
 	Packages   []store.Package
 }
 
-type document struct {
-	Format   int
-	Versions map[string]map[string]string
-	Contents Lock
-}
-
 // Read returns the lock at path.
 func Read(path string) (Lock, error) {
-	text, err := fsutil.ReadLongText(path)
+	text, err := fsutil.Direct.ReadLongText(path)
 	if err != nil {
 		return nil, err
 	}
 	lock, err := parse(path, text)
-	return lock, fault.OrHint(err, "restore it from version control, or delete it and run `cuenv lock`")
+	return lock, syntax.AdviseRelock(err)
 }
 
 func parse(path, text string) (Lock, error) {
-	doc := document{Contents: Lock{}}
-	unknown, err := tomlfile.Decode(path, text, &doc, &doc.Format, format)
+	doc, err := syntax.Parse(path, text)
 	if err != nil {
 		return nil, err
-	}
-	if len(unknown) > 0 {
-		return nil, fmt.Errorf("%s: unknown key %.80q; a lock holds only names, versions and checksums", path, unknown[0].String())
 	}
 	for platform, locked := range doc.Versions {
 		for tool := range locked {
@@ -72,16 +59,29 @@ func parse(path, text string) (Lock, error) {
 			}
 		}
 	}
+	lock := Lock{}
 	for platform, entries := range doc.Contents {
-		for tool, e := range entries {
-			e.Version, e.Profile = versions.Version(doc.Versions[platform][tool]), versions.Profile(strings.ToLower(string(e.Profile)))
+		lock[platform] = Entries{}
+		for tool, contents := range entries {
+			e := entryOf(doc.Versions[platform][tool], contents)
 			if err := cmp.Or(checkNames(platform), e.check(tool)); err != nil {
 				return nil, fmt.Errorf("%s: %.40s on %.40s: %w", path, tool, platform, err)
 			}
-			entries[tool] = e
+			lock[platform][tool] = e
 		}
 	}
-	return doc.Contents, nil
+	return lock, nil
+}
+
+func entryOf(version string, c syntax.Contents) Entry {
+	e := Entry{
+		Version: versions.Version(version), Source: c.Source, ForCUDA: versions.Version(c.ForCUDA),
+		Profile: versions.Profile(strings.ToLower(c.Profile)), Components: c.Components,
+	}
+	for _, p := range c.Packages {
+		e.Packages = append(e.Packages, store.Package(p))
+	}
+	return e
 }
 
 func (e Entry) check(tool string) error {
@@ -134,7 +134,7 @@ func (l Lock) Write(path string) (changed bool, err error) {
 	if _, err := parse(path, text); err != nil {
 		return false, err
 	}
-	old, _ := fsutil.ReadLongText(path) // One that cannot be read is replaced.
+	old, _ := fsutil.Direct.ReadLongText(path) // One that cannot be read is replaced.
 	if text = fsutil.EndLinesLike(old, text); text == old {
 		return false, nil
 	}
@@ -145,7 +145,7 @@ func (l Lock) Write(path string) (changed bool, err error) {
 // come first, because the shell hook watches only the top of the file.
 func (l Lock) String() string {
 	var head, body strings.Builder
-	fmt.Fprintf(&head, "# Written by `cuenv lock`. Keep it in version control.\nformat = %d\n", format)
+	fmt.Fprintf(&head, "# Written by `cuenv lock`. Keep it in version control.\nformat = %d\n", syntax.Format)
 	for _, platform := range slices.Sorted(maps.Keys(l)) {
 		if len(l[platform]) > 0 {
 			fmt.Fprintf(&head, "\n[versions.%s]\n", platform)

@@ -62,7 +62,7 @@ func (d Defaults) makefile(text string) string {
 	text = setting.ReplaceAllStringFunc(text, func(line string) string {
 		return setting.FindStringSubmatch(line)[1] + "?= " + quote(d.Toolkit)
 	})
-	exports := "export LD_RUN_PATH ?= " + quote(cuda.Home(d.Toolkit).Lib()) + "\n"
+	exports := "export LD_RUN_PATH ?= " + quote(cuda.HomeAt(fsutil.Direct, d.Toolkit).Lib()) + "\n"
 	if d.Compilers != "" {
 		exports += "export PATH := " + quote(d.Compilers) + ":$(PATH)\n"
 	}

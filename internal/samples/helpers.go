@@ -35,10 +35,10 @@ func BuildHelpers(ctx context.Context, dir, chosen string, env shellinit.Environ
 	for _, h := range helpers {
 		makefile := filepath.Join(dir, h.makefile)
 		part, _, _ := strings.Cut(h.makefile, "/")
-		if !fsutil.Exists(makefile) || !h.essential && part != "C" && chosen != "." && !strings.HasPrefix(chosen, part+"/") {
+		if !fsutil.Direct.Exists(makefile) || !h.essential && part != "C" && chosen != "." && !strings.HasPrefix(chosen, part+"/") {
 			continue
 		}
-		program := fsutil.FirstProgram(env.List("PATH"), "make")
+		program := fsutil.Direct.FirstProgram(env.List("PATH"), "make")
 		if program == "" {
 			return fault.WithHint(errors.New("make is not on PATH, so the helper libraries were not built"), "install make, then run it in %s", dir)
 		}

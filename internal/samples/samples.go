@@ -32,12 +32,12 @@ func list(sdk string) (dirs []string, err error) {
 }
 
 func isSample(dir string) bool {
-	hasSource := len(fsutil.Glob(dir, "*.c*"))+len(fsutil.Glob(dir, "src/*.c*")) > len(fsutil.Glob(dir, "*.cmake"))
-	return hasSource && (usesMake(dir) || fsutil.Exists(filepath.Join(dir, "CMakeLists.txt")))
+	hasSource := len(fsutil.Direct.Glob(dir, "*.c*"))+len(fsutil.Direct.Glob(dir, "src/*.c*")) > len(fsutil.Direct.Glob(dir, "*.cmake"))
+	return hasSource && (usesMake(dir) || fsutil.Direct.Exists(filepath.Join(dir, "CMakeLists.txt")))
 }
 
 // usesMake reports whether a directory has a makefile. AMD's samples use CMake, and so do NVIDIA's from 12.8.
-func usesMake(dir string) bool { return fsutil.Exists(filepath.Join(dir, "Makefile")) }
+func usesMake(dir string) bool { return fsutil.Direct.Exists(filepath.Join(dir, "Makefile")) }
 
 // BuildCommand returns what builds the sample in dir. Makefiles in a copy know their toolchain; CMake has to be given it.
 func BuildCommand(dir string, hooked bool) string {

@@ -12,17 +12,9 @@ import (
 	"cuenv/internal/source/archive"
 	"cuenv/internal/source/download"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
-
-// NVIDIALicence names the terms of every toolkit.
-const NVIDIALicence = "the NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula/"
-
-// CuDNNLicence names the terms of cuDNN.
-const CuDNNLicence = "NVIDIA's licence for cuDNN, which is among its files"
-
-// GCCLicence names the terms of every gcc.
-const GCCLicence = "GPL-3.0 with the GCC runtime library exception"
 
 // ErrNotCarried says that a source never has such versions, and did not have to look.
 var ErrNotCarried = errors.New("not carried")
@@ -159,3 +151,6 @@ func NotLocked(name, tool string) error {
 	return fault.WithHint(fmt.Errorf("%s needs %s, which %s does not list", tool, name, versions.LockFile),
 		"a merge may have lost its line; restore that, or run `cuenv lock --upgrade`")
 }
+
+// Lists reports whether a tool's descriptor names a source among its other sources.
+func Lists(source, tool string) bool { return slices.Contains(tools.Named(tool).OtherSources, source) }

@@ -29,7 +29,7 @@ func lockClaim(s versions.Store, i versions.Installation, mode filelock.Mode) (*
 
 // Owns reports whether cuenv made the directory of a tree. The store may have been put among other people's files.
 func Owns(s versions.Store, i versions.Installation) bool {
-	if fsutil.Exists(filepath.Join(s.DirOf(i), recordsDir)) || fsutil.Exists(claimFile(s, i)) {
+	if fsutil.Direct.Exists(filepath.Join(s.DirOf(i), recordsDir)) || fsutil.Direct.Exists(claimFile(s, i)) {
 		return true
 	}
 	listing, err := List(s.DirOf(i))
@@ -52,7 +52,7 @@ func User(s versions.Store, i versions.Installation) string {
 	if process := processUsing(i.Path); process != "" {
 		return process
 	}
-	if !fsutil.Exists(claimFile(s, i)) {
+	if !fsutil.Direct.Exists(claimFile(s, i)) {
 		return ""
 	}
 	lock, err := lockClaim(s, i, filelock.Exclusive)

@@ -77,5 +77,5 @@ func TestAFailedPublishTakesBackTheTreesBeforeIt(t *testing.T) {
 	old, theirs := testkit.Write(t, s.Dir("cuda", "1")+"/file", "old"), testkit.Write(t, s.Dir("cuda", "3")+"/file", "theirs")
 	testkit.Equal(t, Publish(s, []Staged{staged("1", true), staged("2", false), staged("3", false)}) != nil, true)
 	testkit.Equal(t, testkit.Read(t, old)+testkit.Read(t, theirs), "oldtheirs")
-	testkit.Equal(t, fsutil.Exists(s.Dir("cuda", "2")), false)
+	testkit.Equal(t, fsutil.Direct.Exists(s.Dir("cuda", "2")), false)
 }

@@ -50,18 +50,18 @@ func projectFile(s versions.Store, project string) string {
 }
 
 // NoteProject adds a project's directory. A store that cannot be written cannot be pruned either, so that is no failure.
-func NoteProject(s versions.Store, project string) {
-	NoteUses(s, project, func(before []TreeUse) []TreeUse { return before })
+func NoteProject(files fsutil.View, s versions.Store, project string) {
+	NoteUses(files, s, project, func(before []TreeUse) []TreeUse { return before })
 }
 
 // NoteUses is NoteProject that also brings up to date what the project uses.
-func NoteUses(s versions.Store, project string, update func(before []TreeUse) []TreeUse) {
+func NoteUses(files fsutil.View, s versions.Store, project string, update func(before []TreeUse) []TreeUse) {
 	if project == "" {
 		return
 	}
 	var r projectRecord
 	path := projectFile(s, project)
-	err := fsutil.ReadRecord(path, &r, &r.Format, projectFormat)
+	err := fsutil.ReadRecord(files, path, &r, &r.Format, projectFormat)
 	if uses := update(r.Uses); r.Format <= projectFormat && (err != nil || r.Mount == nil || !slices.Equal(uses, r.Uses)) {
 		_ = fsutil.WriteRecord(path, projectRecord{Format: projectFormat, Path: []byte(project), Mount: []byte(fsutil.MountPoint(project)), Uses: uses})
 	}
@@ -77,9 +77,9 @@ func Projects(s versions.Store) (list []Project, damaged []string, err error) {
 	if _, err := os.ReadDir(projectsDir(s)); err != nil && !fsutil.Absent(err) {
 		return nil, nil, err
 	}
-	for _, path := range fsutil.Glob(projectsDir(s), strings.Repeat("[0-9a-f]", 32)+".json") {
+	for _, path := range fsutil.Direct.Glob(projectsDir(s), strings.Repeat("[0-9a-f]", 32)+".json") {
 		var r projectRecord
-		switch err := fsutil.ReadRecord(path, &r, &r.Format, projectFormat); {
+		switch err := fsutil.ReadRecord(fsutil.Direct, path, &r, &r.Format, projectFormat); {
 		case errors.Is(err, fsutil.ErrDamaged) || err == nil && len(r.Path) == 0:
 			damaged = append(damaged, path)
 		case err != nil:

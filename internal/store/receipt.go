@@ -29,7 +29,7 @@ type Receipt struct {
 	Components []string         `json:"components,omitempty"`
 	// Whole says that the tree came in one piece, so its source has nothing to add.
 	Whole bool `json:"whole,omitempty"`
-	// Size is that of the tree's files. The first release did not record it.
+	// Size is that of the tree's files. Older receipts have none.
 	Size int64 `json:"size,omitempty"`
 	// Fixups is the revision of cuenv's own changes that the tree has.
 	Fixups int `json:"fixups,omitempty"`
@@ -54,16 +54,16 @@ type packageList struct {
 }
 
 // ReadReceipt returns the receipt of an installed tree.
-func ReadReceipt(i versions.Installation) (Receipt, error) {
+func ReadReceipt(files fsutil.View, i versions.Installation) (Receipt, error) {
 	var r Receipt
-	err := fsutil.ReadRecord(filepath.Join(i.Path, receiptFile), &r, &r.Format, receiptFormat)
+	err := fsutil.ReadRecord(files, filepath.Join(i.Path, receiptFile), &r, &r.Format, receiptFormat)
 	return r, adviseReinstall(err, i)
 }
 
 // ReadPackages returns what was fetched for an installed tree.
 func ReadPackages(i versions.Installation) ([]Package, error) {
 	var list packageList
-	err := fsutil.ReadRecord(filepath.Join(i.Path, packagesFile), &list, &list.Format, receiptFormat)
+	err := fsutil.ReadRecord(fsutil.Direct, filepath.Join(i.Path, packagesFile), &list, &list.Format, receiptFormat)
 	return list.Packages, adviseReinstall(err, i)
 }
 

@@ -77,7 +77,7 @@ func (t Staged) publish(s versions.Store) (undo func() error, err error) {
 	if t.Replaces {
 		return func() error { return exchange(t.Path, final) }, exchange(t.Path, final)
 	}
-	if err = os.Rename(t.Path, final); err != nil && fsutil.Exists(filepath.Join(final, recordsDir)) { // Another install won the race.
+	if err = os.Rename(t.Path, final); err != nil && fsutil.Direct.Exists(filepath.Join(final, recordsDir)) { // Another install won the race.
 		return func() error { return nil }, nil
 	}
 	return func() error { return os.Rename(final, t.Path) }, err

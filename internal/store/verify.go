@@ -77,7 +77,7 @@ func Verify(ctx context.Context, i versions.Installation, vital []string, depth 
 		return Report{}, err
 	}
 	report := Report{Files: len(listing)}
-	r, receiptErr := ReadReceipt(i)
+	r, receiptErr := ReadReceipt(fsutil.Direct, i)
 	_, packagesErr := ReadPackages(i)
 	contents, contentsErr := ReadContents(i.Path)
 	if fsutil.Absent(contentsErr) && !r.Hashed {
@@ -96,7 +96,7 @@ func Verify(ctx context.Context, i versions.Installation, vital []string, depth 
 	if contents != nil {
 		report.compare(ctx, i.Path, contents, listing, depth)
 	} else {
-		for _, name := range Lost(i.Path, vital) {
+		for _, name := range Lost(fsutil.Direct, i.Path, vital) {
 			report.add(name, Missing)
 		}
 		report.LostBytes = max(0, r.Size-fsutil.Size(i.Path))
@@ -138,9 +138,9 @@ func (r *Report) compare(ctx context.Context, dir string, recorded Contents, lis
 }
 
 // Lost returns those of the named files that the tree at dir no longer has, or has only as empty files.
-func Lost(dir string, names []string) []string {
+func Lost(files fsutil.View, dir string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		size, there := fsutil.SizeOf(filepath.Join(dir, name))
+		size, there := files.SizeOf(filepath.Join(dir, name))
 		return there && size > 0
 	})
 }
@@ -186,3 +186,6 @@ func clearWay(root *os.Root, name string) error {
 	}
 	return root.MkdirAll(path.Dir(name), 0o777)
 }
+
+// IsDamage reports whether err comes of a record of cuenv's that is lost or damaged.
+func IsDamage(err error) bool { return fsutil.Absent(err) || errors.Is(err, fsutil.ErrDamaged) }

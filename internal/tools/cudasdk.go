@@ -1,18 +1,6 @@
 package tools
 
-import "cuenv/versions"
-
-// CUDASDK names the tool that holds NVIDIA's samples: the GPU Computing SDK, and what followed it.
-const CUDASDK = "cuda-sdk"
-
-func cudaSDK() Tool {
-	return Tool{
-		Name:     CUDASDK,
-		Optional: true,
-		Series:   majorMinor,
-		Activate: func(a *Activation, i versions.Installation) error {
-			a.Change.Set("NVSDKCOMPUTE_ROOT", i.Path)
-			return nil
-		},
-	}
-}
+// NVIDIA's samples: the GPU Computing SDK, and what followed it.
+var _ = register(func() Tool {
+	return Tool{Name: "cuda-sdk", Role: Samples, OtherSources: []string{"nvidia-installer", "github"}, Variables: []string{"NVSDKCOMPUTE_ROOT"}}
+})

@@ -4,31 +4,33 @@ import (
 	"fmt"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
 	"cuenv/versions"
 )
 
-// CuDNN names NVIDIA's library for neural networks.
-const CuDNN = "cudnn"
-
-const trialCuDNN = `#include <cudnn.h>
-int main() { return cudnnGetVersion() == 0; }
-`
-
-func cudnn() Tool {
+var _ = register(func() Tool {
 	return Tool{
-		Name:     CuDNN,
-		Optional: true,
-		PerCUDA:  true,
-		Loads:    []string{"cublas", "nvrtc"},
-		Series:   majorMinor,
-		Known:    []versions.Version{"7", "8", "9"},
-		Activate: func(a *Activation, i versions.Installation) error {
-			a.addCUDALibrary(i, "CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME")
-			if last := cuda.LastCuDNNFor(i.ForCUDA); !cuda.AtMost(i.Version, last) { // An earlier cuenv installed such trees.
-				a.notice(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA), "run `cuenv use cudnn@%s`", last)
-			}
-			return nil
+		Name:      "cudnn",
+		Role:      Library,
+		Known:     []versions.Version{"7", "8", "9"},
+		Licence:   "NVIDIA's licence for cuDNN, which is among its files",
+		Conda:     Conda{Packages: []string{"cudnn", "libcudnn-dev", "libcudnn"}},
+		NVIDIA:    "cudnn",
+		Variables: []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME"},
+		Loads:     []string{"cublas", "nvrtc"},
+		Caveat:    cudnnCaveat,
+		Trial: Trial{
+			What: "a cuDNN program", Command: "nvcc", File: "cudnn.cpp", Flags: []string{"-lcudnn"},
+			Source: "#include <cudnn.h>\nint main() { return cudnnGetVersion() == 0; }\n",
 		},
-		Trials: withNVCC("a cuDNN program", "cudnn.cpp", trialCuDNN, "-lcudnn"),
 	}
+})
+
+// cudnnCaveat warns of a build for CUDA 10.2 that a store holds under the name of 10.0 or 10.1.
+func cudnnCaveat(i versions.Installation) error {
+	last := cuda.LastCuDNNFor(i.ForCUDA)
+	if cuda.AtMost(i.Version, last) {
+		return nil
+	}
+	return fault.WithHint(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA), "run `cuenv use cudnn@%s`", last)
 }

@@ -2,22 +2,18 @@ package tools
 
 import "cuenv/versions"
 
-const trialNCCL = `#include <nccl.h>
-int main() { int version; return ncclGetVersion(&version); }
-`
-
-func nccl() Tool {
+var _ = register(func() Tool {
 	return Tool{
 		Name:      "nccl",
-		Optional:  true,
+		Role:      Library,
 		LinuxOnly: true,
-		PerCUDA:   true,
-		Series:    majorMinor,
 		Known:     []versions.Version{"2"},
-		Activate: func(a *Activation, i versions.Installation) error {
-			a.addCUDALibrary(i, "NCCL_ROOT", "NCCL_HOME")
-			return nil
+		Licence:   "the BSD 3-Clause licence",
+		Conda:     Conda{Packages: []string{"nccl"}},
+		Variables: []string{"NCCL_ROOT", "NCCL_HOME"},
+		Trial: Trial{
+			What: "an NCCL program", Command: "nvcc", File: "nccl.cpp", Flags: []string{"-lnccl"},
+			Source: "#include <nccl.h>\nint main() { int version; return ncclGetVersion(&version); }\n",
 		},
-		Trials: withNVCC("an NCCL program", "nccl.cpp", trialNCCL, "-lnccl"),
 	}
-}
+})

@@ -2,35 +2,41 @@ package tools
 
 import (
 	"path/filepath"
+	"slices"
 
+	"cuenv/internal/fsutil"
+	"cuenv/internal/hostcc"
 	"cuenv/versions"
 )
 
-func pocl() Tool {
+var _ = register(func() Tool {
 	return Tool{
 		Name:      "pocl",
-		Optional:  true,
+		Role:      OpenCL,
 		LinuxOnly: true,
-		Series:    majorMinor,
 		Known:     []versions.Version{"5", "6", "7"},
-		Commands:  []string{"clinfo"},
-		Command:   func(i versions.Installation, name string) string { return filepath.Join(i.Path, "sdk/bin", name) },
-		Activate:  activatePocl,
-		Trials:    openCLTrials,
-		OpenCL:    true,
+		Licence:   "the MIT licence, with LLVM under Apache-2.0",
+		// Plain pocl would bring the CUDA driver too.
+		Conda:    Conda{Packages: []string{"pocl-cpu"}, With: []string{"ocl-icd", "opencl-headers", "clinfo"}, Shape: shapePocl},
+		SDKDir:   "sdk", // Its own bin and lib hold LLVM and more.
+		Commands: []string{"clinfo"},
+		Loader: func(_ Machine, i versions.Installation) Loader {
+			return Loader{
+				Bin: filepath.Join(i.Path, "sdk/bin"), Lib: filepath.Join(i.Path, "sdk/lib"),
+				Vendors: []Vendor{{File: "cuenv-pocl.icd", Library: filepath.Join(i.Path, "lib/libpocl.so.2")}},
+			}
+		},
+		Trial: openCLTrial(),
 	}
-}
+})
 
-// activatePocl exposes only the tree's sdk directory: its own bin and lib hold LLVM and more.
-func activatePocl(a *Activation, i versions.Installation) error {
-	sdk := filepath.Join(i.Path, "sdk")
-	lib := filepath.Join(sdk, "lib")
-	a.Change.Prepend("PATH", filepath.Join(sdk, "bin"))
-	a.addSearchPaths(sdk, lib)
-	a.Change.Prepend("LD_LIBRARY_PATH", lib) // Whatever library_path says: the machine may have no loader.
-	a.addNewerRuntime(i)
-	a.Change.Prepend("CMAKE_PREFIX_PATH", sdk)
-	a.Change.Set("OpenCL_ROOT", sdk)
-	a.vendors = append(a.vendors, Vendor{File: "cuenv-pocl.icd", Library: filepath.Join(i.Path, "lib/libpocl.so.2")})
-	return nil
+// shapePocl gathers what users see of the prefix in sdk: the headers, the loader and clinfo.
+func shapePocl(m Machine, dir string) error {
+	for _, name := range []string{"bin/clinfo", "include/CL", "lib/libOpenCL.so", "lib/libOpenCL.so.1"} {
+		if err := fsutil.LinkIfAbsent("../../"+name, filepath.Join(dir, "sdk", name)); err != nil {
+			return err
+		}
+	}
+	loaded := slices.Concat(m.World.Files.Glob(dir, "lib/libpocl.so"), m.World.Files.Glob(dir, "lib/libLLVM*.so*"), m.World.Files.Glob(dir, "lib/libclang*.so*"), m.World.Files.Glob(dir, "lib/libicuuc.so"))
+	return hostcc.SetRuntimeAside(m.World.Files, dir, loaded)
 }

@@ -1,73 +1,117 @@
-// Package tools describes each thing that cuenv manages: how it is found, what
-// it needs, and what it adds to the environment. A tool is one file, and a
-// name in All.
+// Package tools describes each thing that cuenv manages. A tool is one descriptor, in one file.
+// Other packages ask for a tool's role, and never for its name.
 package tools
 
 import (
 	"context"
-	"slices"
-	"sync"
 
+	"cuenv/internal/cuda"
 	"cuenv/versions"
 )
 
-// Tool describes one tool. Name, Series and Activate are required.
+// Role says what part a tool plays in a build. Tools stand on PATH in this order.
+type Role int
+
+// The roles.
+const (
+	Toolkit Role = iota
+	HostCompiler
+	// Library has a build for each CUDA.
+	Library
+	Samples
+	// OpenCL brings an OpenCL loader.
+	OpenCL
+)
+
+// Tool describes one tool. Only Name and Role are required.
 type Tool struct {
 	Name string
-	// Series shortens a version to what people call it by, such as 12.4.
+	Role Role
+	// Series shortens a version to what people call it by. By default that is two parts, as in 12.4.
 	Series func(versions.Version) versions.Version
-	// Optional tools are left out of overviews unless they are selected.
-	Optional bool
-	// LinuxOnly tools are passed over on Windows, so that one project file serves both.
-	LinuxOnly bool
-	// PerCUDA says that each version has a build for each CUDA.
-	PerCUDA bool
-	// OpenCL says that it brings an OpenCL loader.
-	OpenCL bool
-	// SamplesDir is where its own samples lie, if it has any.
-	SamplesDir string
-	// Loads names the components of the toolkit that it uses.
-	Loads []string
-	// Obtain says how to get a tool that no source has.
-	Obtain string
 	// Known lists series that can be installed, for tab completion.
 	Known []versions.Version
+	// LinuxOnly tools are passed over on Windows, so that one project file serves both.
+	LinuxOnly bool
+
+	// Licence names the terms that it comes under.
+	Licence string
+	Conda   Conda
+	// NVIDIA is its name among NVIDIA's redistributable archives, if it is there.
+	NVIDIA string
+	// OtherSources names the other sources that have it.
+	OtherSources []string
+	// Obtain says how to get a tool that no source has.
+	Obtain string
+
+	// Variables get the path of its tree.
+	Variables []string
+	// Loads names the components of the toolkit that it uses.
+	Loads []string
 	// Commands get shims once an installation has them.
 	Commands []string
-	// Command returns where an installation keeps one of its Commands.
+	// Command returns where an installation keeps one of its Commands. By default that is in bin.
 	Command func(i versions.Installation, name string) string
 	// Vital lists the files that nothing works without, as paths or patterns inside a tree.
 	// Every tree that has programs at all has the first; the others count where a tree came with them.
 	Vital []string
-	// Components lists what a profile holds. It is nil for a tool that comes in one piece.
-	Components func(versions.Profile) []string
-	// Lacks names the components missing from an installation that has no receipt.
-	Lacks func(i versions.Installation, components []string) []string
+	// SDKDir is the part of its tree that builds see, if that is not all of it.
+	SDKDir string
+	// SamplesDir is where its own samples lie, if it has any.
+	SamplesDir string
+	// Compiler is for a HostCompiler, and Loader for the role OpenCL.
+	Compiler Compiler
+	Loader   func(m Machine, i versions.Installation) Loader
+	// Caveat returns what a user of an installation should be told, or nil.
+	Caveat func(i versions.Installation) error
 
 	// Discover lists matching copies that are on the machine without cuenv.
-	Discover func(m *Machine, prefix versions.Version) []versions.Installation
+	Discover func(m Machine, prefix versions.Version) []versions.Installation
 	// Adopt examines a path for `link`. It reports false if the path is not of this tool's kind.
-	Adopt func(ctx context.Context, m *Machine, path string) (versions.Installation, bool, error)
-	// Needs says what else an installation must have. Its Path is empty while it is only planned.
-	Needs func(m *Machine, s versions.Selection, i versions.Installation) ([]Need, error)
-	// Activate adds an installation to an environment.
-	Activate func(a *Activation, i versions.Installation) error
+	Adopt func(ctx context.Context, m Machine, path string) (versions.Installation, bool, error)
 
 	// Finish makes cuenv's own changes to a tree, whatever its source. It is given fresh trees and
 	// those that any earlier revision finished, and must replace a file rather than edit it.
-	Finish func(m *Machine, i versions.Installation, profile versions.Profile) error
+	Finish func(m Machine, i versions.Installation, profile versions.Profile) error
 	// Fixups gives the revision of Finish for a version. Raise it, and such trees are finished again.
 	Fixups func(versions.Version) int
-	// Trials are small builds that show an install to work. Their programs end with 0 on any machine, GPU or not.
-	Trials func(a *Activation) []Trial
+	// Trial is a small build that shows an install to work. Its program ends with 0 on any machine, GPU or not.
+	Trial Trial
 }
 
-// Need asks for a version of another tool to be installed.
-type Need struct {
-	Tool    string
-	Accepts func(versions.Version) bool
-	Example versions.Version // for advice
-	Reason  string
+// Conda says how a tool is made of conda-forge's packages. In a name, {platform} stands for one such as linux-64.
+type Conda struct {
+	// Packages are the tool's own. The first is asked for, and has the tool's version.
+	Packages []string
+	// With are specs to install along with it.
+	With []string
+	// First is the oldest release that this works for.
+	First versions.Version
+	// RunOnly names dependencies that builds must not see. Only their run-time libraries stay.
+	RunOnly []string
+	// Shape, if set, turns the fresh prefix at dir into the tool's usual layout.
+	Shape func(m Machine, dir string) error
+}
+
+// Compiler describes a kind of host compiler.
+type Compiler struct {
+	// C and CXX are its plain names, which are among the tool's Commands.
+	C, CXX string
+	// Default marks the kind that nvcc runs unless it is told otherwise, and so the kind that cuenv picks.
+	Default bool
+	// Limits returns the versions that a toolkit accepts, and the one to advise. A toolkit that is only planned has no Path.
+	Limits func(m Machine, toolkit versions.Installation) (accepts cuda.CompilerRange, suggested versions.Version)
+	// Objection, if set, knows of versions within those limits that fail all the same. It says why, or returns "".
+	Objection func(m Machine, toolkit versions.Version, accepts cuda.CompilerRange, version versions.Version) string
+	// Bin, if set, returns the directory of an installed tree that holds the plain names.
+	// Those in the sealed one build against the tree's own old glibc.
+	Bin func(i versions.Installation, sealed bool) string
+}
+
+// Loader says where an installation keeps its OpenCL loader and drivers.
+type Loader struct {
+	Bin, Lib string
+	Vendors  []Vendor
 }
 
 // Trial builds Source, saved as File, with Command.
@@ -76,55 +120,13 @@ type Trial struct {
 	Flags                       []string
 }
 
-// All lists the tools, in the order in which their entries stand on PATH.
-func All() []Tool {
-	described.once.Do(func() { described.all = []Tool{toolkit(), gcc(), cudnn(), nccl(), cudaSDK(), amdAppSDK(), pocl()} })
-	return described.all
-}
+// Everyday reports whether overviews show the tool even where it is not selected.
+func (t Tool) Everyday() bool { return t.Role == Toolkit || t.Compiler.Default }
 
-var described struct {
-	once sync.Once
-	all  []Tool
+// At returns the spec for a version of the tool.
+func (t Tool) At(version versions.Version) versions.Spec {
+	return versions.Spec{Tool: t.Name, Version: version}
 }
 
 // firstFixups is the Fixups of a tool whose Finish has changed once, for every version.
 func firstFixups(versions.Version) int { return 1 }
-
-func majorMinor(v versions.Version) versions.Version { return v.Truncate(2) }
-
-// Names lists the tools' names.
-func Names() []string {
-	var names []string
-	for _, t := range All() {
-		names = append(names, t.Name)
-	}
-	return names
-}
-
-// Named returns the tool of a name that Names lists.
-func Named(name string) Tool {
-	all := All()
-	return all[slices.IndexFunc(all, func(t Tool) bool { return t.Name == name })]
-}
-
-// Providing returns the tool that a command belongs to: of several, the first that s selects.
-func Providing(command string, s versions.Selection) (tool Tool, known bool) {
-	for _, t := range All() {
-		if slices.Contains(t.Commands, command) {
-			if tool, known = t, true; s.Choice(t.Name).Version != versions.System {
-				break
-			}
-		}
-	}
-	return tool, known
-}
-
-// withNVCC is the Trials of a tool that is tried with the selected toolkit's compiler, if one is asked for.
-func withNVCC(what, file, source string, flags ...string) func(*Activation) []Trial {
-	return func(a *Activation) []Trial {
-		if !WantsCompiler(a.Selection) {
-			return nil
-		}
-		return []Trial{{What: what, Command: "nvcc", File: file, Source: source, Flags: flags}}
-	}
-}

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Conditions returns the tests in the words of test(1), with paths quoted. Each has to hold.
+// conditions returns the tests in the words of test(1), with paths quoted. Each has to hold.
 // In bash and fish a file that is missing counts as the older one; zsh needs to be asked.
-func (s Set) Conditions(quote func(string) string, askExistence bool) (conditions []string) {
+func (s Set) conditions(quote func(string) string, askExistence bool) (conditions []string) {
 	for _, t := range s.Tests {
 		path, other := word(t.Path, quote), word(cmp.Or(t.TimeFile, t.Target), quote)
 		switch t.Kind {
@@ -36,8 +36,8 @@ func word(path string, quote func(string) string) string {
 	return quote(path)
 }
 
-// Paths lists the watched paths, for a shell that can read a file's time and so compares them by itself.
-func (s Set) Paths() (paths []string) {
+// paths lists the watched paths, for a shell that can read a file's time and so compares them by itself.
+func (s Set) paths() (paths []string) {
 	for _, t := range s.Tests {
 		if paths = append(paths, t.Path); t.Target != "" {
 			paths = append(paths, t.Target)
@@ -49,25 +49,25 @@ func (s Set) Paths() (paths []string) {
 // Script returns the statement that hands the set to a shell's hook.
 func (s Set) Script(shell string, quote func(string) string) string {
 	var quoted []string
-	for _, path := range s.Paths() {
+	for _, path := range s.paths() {
 		quoted = append(quoted, quote(path))
 	}
 	switch shell {
 	case "bash", "zsh":
-		conditions := s.Conditions(quote, shell == "zsh")
+		conditions := s.conditions(quote, shell == "zsh")
 		if s.Project != "" {
 			conditions = append(conditions, "$_cuenv_near -ef "+word(s.Project, quote))
 		}
 		return "function _cuenv_holds { [[ " + cmp.Or(strings.Join(conditions, " && "), "-n 1") + " ]]; };\n"
 	case "fish":
-		return "set -g _cuenv_holds " + strings.Join(slices.Insert(s.Conditions(quote, false), 0, ""), " -a ") + ";\n"
+		return "set -g _cuenv_holds " + strings.Join(slices.Insert(s.conditions(quote, false), 0, ""), " -a ") + ";\n"
 	case "tcsh":
 		return "set _cuenv_watched = ( " + strings.Join(quoted, " ") + " );\n"
 	case "nu":
-		return "$env._cuenv._cuenv_watched = " + quote(strings.Join(s.Paths(), "\n")) + ";\n"
+		return "$env._cuenv._cuenv_watched = " + quote(strings.Join(s.paths(), "\n")) + ";\n"
 	}
 	return "$global:_cuenv_watched = @(" + strings.Join(quoted, ", ") + ");\n"
 }
 
-// ComparesFiles reports whether a shell's tests need WithTimeFiles.
-func ComparesFiles(shell string) bool { return shell == "bash" || shell == "zsh" || shell == "fish" }
+// comparesFiles reports whether a shell's tests need withTimeFiles.
+func comparesFiles(shell string) bool { return shell == "bash" || shell == "zsh" || shell == "fish" }

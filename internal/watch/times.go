@@ -13,8 +13,8 @@ import (
 // clockTick is the longest that Linux gives all changes to files the same time.
 const clockTick = 10 * time.Millisecond
 
-// Settle waits until another change to a watched file would give it another time.
-func Settle(tests []Test) {
+// settle waits until another change to a watched file would give it another time.
+func settle(tests []Test) {
 	for _, t := range tests {
 		if age := time.Since(t.Time); t.Kind == Unchanged && age >= 0 && age < clockTick {
 			time.Sleep(clockTick - age)
@@ -22,9 +22,9 @@ func Settle(tests []Test) {
 	}
 }
 
-// WithTimeFiles gives each Unchanged test a file in dir that has its time, since bash, zsh and fish
+// withTimeFiles gives each Unchanged test a file in dir that has its time, since bash, zsh and fish
 // can only compare one file's time with another's. Where none can be made, the test becomes Present.
-func WithTimeFiles(tests []Test, dir string) []Test {
+func withTimeFiles(tests []Test, dir string) []Test {
 	tests = slices.Clone(tests)
 	for n, t := range tests {
 		if t.Kind != Unchanged {
@@ -49,7 +49,7 @@ func timeFile(dir string, at time.Time) string {
 		info, err := os.Stat(path)
 		return err == nil && info.ModTime().Equal(at)
 	}
-	if dir == "" {
+	if !filepath.IsAbs(dir) { // The settings could not be read.
 		return ""
 	}
 	if hasTime() || os.MkdirAll(dir, 0o777) == nil && os.WriteFile(path, nil, 0o666) == nil && os.Chtimes(path, time.Now(), at) == nil && hasTime() {

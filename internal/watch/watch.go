@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"cuenv/internal/cache"
 	"cuenv/internal/fsutil"
-	"cuenv/internal/record"
+	"cuenv/internal/world"
 	"cuenv/versions"
 )
 
@@ -44,17 +45,35 @@ type Set struct {
 	Project string
 }
 
+// For returns what a shell has to check to know that nothing in a record has changed. The first of stores is the user's own.
+func For(shell string, r *world.Record, stores []versions.Store, cacheDir string) Set {
+	tests := testsFor(r.Looks, stores)
+	if settle(tests); comparesFiles(shell) {
+		tests = withTimeFiles(tests, cache.Dir(cacheDir).Times())
+	}
+	return Set{Tests: tests}
+}
+
+// TimeFiles lists the files that were made for the tests.
+func (s Set) TimeFiles() (paths []string) {
+	for _, t := range s.Tests {
+		if t.TimeFile != "" {
+			paths = append(paths, t.TimeFile)
+		}
+	}
+	return paths
+}
+
 // crowd is the number of absent names at which watching their directory costs less.
 const crowd = 5
 
-// Tests returns the tests for what was looked at. The first of stores is the user's own.
-func Tests(looks []record.Look, stores []versions.Store) (tests []Test) {
+func testsFor(looks []world.Look, stores []versions.Store) (tests []Test) {
 	add := func(t Test) {
 		if !slices.Contains(tests, t) {
 			tests = append(tests, t)
 		}
 	}
-	looks = slices.DeleteFunc(slices.Clone(looks), func(l record.Look) bool { return coveredOtherwise(l, stores) })
+	looks = slices.DeleteFunc(slices.Clone(looks), func(l world.Look) bool { return coveredOtherwise(l, stores) })
 	absentIn := map[string]int{}
 	for _, l := range looks {
 		if l.Info == nil {
@@ -66,7 +85,7 @@ func Tests(looks []record.Look, stores []versions.Store) (tests []Test) {
 			if info, err := os.Stat(dir); err != nil {
 				l.Path = dir
 			} else if absentIn[dir] >= crowd {
-				l = record.Look{Path: dir, Read: true, Info: info}
+				l = world.Look{Path: dir, Read: true, Info: info}
 			}
 		}
 		if l.Info == nil {
@@ -78,7 +97,7 @@ func Tests(looks []record.Look, stores []versions.Store) (tests []Test) {
 	return tests
 }
 
-func testOfPresent(l record.Look, stores []versions.Store) Test {
+func testOfPresent(l world.Look, stores []versions.Store) Test {
 	t := Test{Kind: Present, Path: l.Path}
 	if inTree(l.Path, stores) || fsutil.Within("/proc", l.Path) || fsutil.Within("/sys", l.Path) {
 		return t
@@ -96,7 +115,7 @@ func testOfPresent(l record.Look, stores []versions.Store) Test {
 }
 
 // coveredOtherwise reports whether the hook notices a change to this without a test.
-func coveredOtherwise(l record.Look, stores []versions.Store) bool {
+func coveredOtherwise(l world.Look, stores []versions.Store) bool {
 	switch name := filepath.Base(l.Path); {
 	case name == versions.ProjectFile || name == versions.VersionFile: // The hook reads these, but no shell can hold UTF-16.
 		return l.Info == nil || !l.Info.Mode().IsRegular() || l.Info.Size() > fsutil.MaxText || !holdsNUL(l.Path)
@@ -104,8 +123,6 @@ func coveredOtherwise(l record.Look, stores []versions.Store) bool {
 		return l.Info == nil
 	case inTree(l.Path, stores): // Only cuenv adds to a tree, but anything can take from it.
 		return l.Info == nil && fsutil.Within(stores[0].Root, l.Path) || l.Info != nil && (l.Info.IsDir() || l.Read && name != "receipt.json")
-	case len(stores) == 0:
-		return false
 	}
 	// cuenv tells shells when it changes these.
 	return slices.ContainsFunc([]string{"versions", "links", "generation", "projects"}, func(name string) bool {

@@ -11,6 +11,7 @@ import (
 	"cuenv/internal/diagnose/explain"
 	"cuenv/internal/fault"
 	"cuenv/internal/host"
+	"cuenv/internal/resolve"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -95,12 +96,12 @@ func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 
 // checkTrees reports whether the installed trees in use still have all their files.
 func (v *visit) checkTrees(ctx context.Context) (whole bool) {
-	_, lostPrograms := errors.AsType[tools.DamagedError](v.Activation.Err())
+	_, lostPrograms := errors.AsType[resolve.DamagedError](v.Activation.Err())
 	whole = !lostPrograms
 	for _, active := range v.Activation.Active {
 		if i := active.Installation; i.Kind == versions.Installed {
-			if report, err := store.Verify(ctx, i, tools.Expected(i), store.BySize); err == nil && !report.Sound() {
-				v.add("store", Error, tools.RepairHint(i), "%s is damaged: %s", tools.Label(i), report.Summary())
+			if report, err := store.Verify(ctx, i, v.Expected(i), store.BySize); err == nil && !report.Sound() {
+				v.add("store", Error, resolve.RepairHint(i), "%s is damaged: %s", tools.Label(i), report.Summary())
 				whole = false
 			}
 		}

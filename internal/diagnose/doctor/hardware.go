@@ -36,7 +36,7 @@ func (v *visit) checkCards() {
 		v.add("host", Note, "", "unknown: %s", reason)
 	}
 	switch {
-	case g.WSL && !fsutil.Exists(v.Host.Path(host.WSLLibraries+"/libcuda.so.1")):
+	case g.WSL && !fsutil.Direct.Exists(v.Host.Path(host.WSLLibraries+"/libcuda.so.1")):
 		v.add("driver", Warning, "if there is a GPU, install NVIDIA's driver in Windows; never install a Linux one under WSL", "%s has no libcuda", host.WSLLibraries)
 	case len(g.GPUs) == 0 && len(g.Unknown) == 0 && g.Jetson == "":
 		v.add("gpu", Note, "", "there is no NVIDIA GPU here: programs can be built, but not run")

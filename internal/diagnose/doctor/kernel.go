@@ -11,8 +11,8 @@ import (
 	"cuenv/internal/cuda"
 	"cuenv/internal/diagnose/explain"
 	"cuenv/internal/fsutil/scratch"
+	"cuenv/internal/proc"
 	"cuenv/internal/tools"
-	"cuenv/internal/workspace"
 )
 
 //go:embed probes/kernel.cu
@@ -42,7 +42,7 @@ func (v *visit) checkKernel(ctx context.Context, dir string) {
 		trial.Flags = []string{"-arch=" + v.Fit.Arch()}
 	}
 	env := v.Activation.Change.Apply(v.Inherited)
-	if output, err := workspace.Build(ctx, trial, env, v.Activation, dir); err != nil {
+	if output, err := proc.Build(ctx, trial, env, v.Activation, dir); err != nil {
 		v.addFailure("compile", "a test kernel does not compile", output, err)
 		return
 	}
@@ -50,7 +50,7 @@ func (v *visit) checkKernel(ctx context.Context, dir string) {
 	if len(v.Fit.Usable()) == 0 && v.Fit.Jetson == "" || worst.Level == cuda.Cannot {
 		return
 	}
-	if output, err := workspace.RunBuilt(ctx, env, dir); err != nil {
+	if output, err := proc.RunBuilt(ctx, env, dir); err != nil {
 		v.addFailure("run", "the test kernel does not run", output, err)
 	} else {
 		v.add("run", OK, "", "ran it on %s", strings.TrimSpace(output))
@@ -63,7 +63,7 @@ func (v *visit) addFailure(check, what, output string, err error) {
 		return
 	}
 	fix := "check that `nvidia-smi` works, and that CUDA_VISIBLE_DEVICES hides no GPU"
-	if _, suggested := v.GCCFor(v.Toolkit); check == "compile" && v.Host.IsWindows() {
+	if _, suggested := v.CompilersFor(v.Toolkit); check == "compile" && v.Host.IsWindows() {
 		fix = "build from a developer prompt of a Visual Studio that the toolkit accepts"
 	} else if check == "compile" {
 		fix = "try `cuenv install gcc@" + string(suggested) + " && cuenv use gcc@" + string(suggested) + "`"

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"cuenv/internal/cuda"
-	"cuenv/internal/host"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/hostcc"
 )
 
 // checkMSVC holds the compiler on PATH, or else the installed ones, against the toolkit.
@@ -14,13 +15,13 @@ func (v *visit) checkMSVC() {
 	if v.Toolkit.Version == "" {
 		return
 	}
-	onPath, installed := v.Host.MSVCs(v.Inherited.Get)
-	accepts := cmp.Or(cuda.Home(v.Toolkit.Path).MSVC(), cuda.MSVCFor(v.Toolkit.Version))
-	name := func(c host.MSVC) string {
+	onPath, installed := hostcc.MSVCs(v.Host, v.Inherited.Get)
+	accepts := cmp.Or(cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).MSVC(), cuda.MSVCFor(v.Toolkit.Version))
+	name := func(c hostcc.MSVC) string {
 		return fmt.Sprintf("MSVC %d (%s)", c.Version, cuda.VisualStudio(c.Version))
 	}
 	fix := "install Visual Studio's C++ build tools"
-	fitting := slices.IndexFunc(installed, func(c host.MSVC) bool { return accepts.Accepts(c.Version) })
+	fitting := slices.IndexFunc(installed, func(c hostcc.MSVC) bool { return accepts.Accepts(c.Version) })
 	if fitting >= 0 {
 		fix = fmt.Sprintf("open a developer prompt for %s, at %s", name(installed[fitting]), installed[fitting].Path)
 	} else if accepts.Max != 0 {

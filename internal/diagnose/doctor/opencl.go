@@ -9,8 +9,8 @@ import (
 	"cuenv/internal/diagnose/binary"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/internal/proc"
 	"cuenv/internal/tools"
-	"cuenv/internal/workspace"
 	"cuenv/shellinit"
 )
 
@@ -21,7 +21,7 @@ const getADevice = "run `cuenv use pocl@latest` for an OpenCL that runs on any C
 
 // loader looks for libraries as a program in env would.
 func (v *visit) loader(env shellinit.Environ) binary.Loader {
-	return binary.Loader{LibraryPath: env.List("LD_LIBRARY_PATH"), SystemDirs: append(v.Host.LibraryDirs(), host.At("/").LibraryDirs()...)}
+	return binary.Loader{LibraryPath: env.List("LD_LIBRARY_PATH"), SystemDirs: append(v.Host.LibraryDirs(), host.Native().LibraryDirs()...)}
 }
 
 // checkOpenCL names each driver that does not load, and then asks the project's loader for devices.
@@ -56,8 +56,8 @@ func (v *visit) addBadVendor(vendor tools.Vendor, reason string) {
 
 func (v *visit) checkDevices(ctx context.Context, vendors []tools.Vendor, env shellinit.Environ, dir string) {
 	trial := tools.Trial{Command: "gcc", File: "probe.c", Source: openCLSource, Flags: []string{"-lOpenCL", "-ldl"}}
-	output, err := workspace.Build(ctx, trial, env, v.Activation, dir)
-	if _, noCompiler := errors.AsType[*workspace.NotFoundError](err); noCompiler {
+	output, err := proc.Build(ctx, trial, env, v.Activation, dir)
+	if _, noCompiler := errors.AsType[*proc.NotFoundError](err); noCompiler {
 		v.add("opencl", Warning, "run `cuenv use gcc@latest`", "there is no gcc here to compile an OpenCL program with")
 		return
 	} else if err != nil {
@@ -65,11 +65,11 @@ func (v *visit) checkDevices(ctx context.Context, vendors []tools.Vendor, env sh
 		return
 	}
 	for _, vendor := range vendors {
-		if output, err := workspace.RunBuilt(ctx, env, dir, vendor.Library); err != nil {
+		if output, err := proc.RunBuilt(ctx, env, dir, vendor.Library); err != nil {
 			v.addBadVendor(vendor, firstLines(output, err))
 		}
 	}
-	output, err = workspace.RunBuilt(ctx, env, dir)
+	output, err = proc.RunBuilt(ctx, env, dir)
 	devices := strings.Split("\n"+output, "\ndevice: ")[1:] // Drivers print lines of their own.
 	for _, device := range devices {
 		name, _, _ := strings.Cut(device, "\n")

@@ -35,7 +35,7 @@ func (v *visit) checkPython() {
 	for _, dir := range v.Inherited.List("LD_LIBRARY_PATH") {
 		var names []string
 		for _, library := range v.Python.Shadowed(dir) {
-			if name := filepath.Base(library); !fsutil.Same(library, filepath.Join(dir, name)) {
+			if name := filepath.Base(library); !fsutil.Direct.Same(library, filepath.Join(dir, name)) {
 				names = append(names, name)
 			}
 		}
@@ -53,13 +53,13 @@ func (v *visit) checkPython() {
 func (v *visit) checkBuildTrees() {
 	root := versions.ProjectDir(v.Dir, v.Config.Home)
 	patterns := []string{"", "*/", "*/*/", "out/build/*/"}
-	if !fsutil.Exists(filepath.Join(root, versions.ProjectFile)) && !fsutil.Exists(filepath.Join(root, versions.VersionFile)) || fsutil.Same(root, v.Config.Home) {
+	if !fsutil.Direct.Exists(filepath.Join(root, versions.ProjectFile)) && !fsutil.Direct.Exists(filepath.Join(root, versions.VersionFile)) || fsutil.Direct.Same(root, v.Config.Home) {
 		patterns = []string{"", "build*/"} // What lies deeper may be other projects'.
 	}
 	for _, pattern := range patterns {
-		for _, cache := range fsutil.Glob(root, pattern+"CMakeCache.txt") {
+		for _, cache := range fsutil.Direct.Glob(root, pattern+"CMakeCache.txt") {
 			ownProject := versions.ProjectDir(filepath.Dir(cache), v.Config.Home)
-			if ownProject != root && fsutil.Exists(filepath.Join(ownProject, versions.ProjectFile)) {
+			if ownProject != root && fsutil.Direct.Exists(filepath.Join(ownProject, versions.ProjectFile)) {
 				continue
 			}
 			if other := v.otherToolkitIn(cache); other != "" {

@@ -13,10 +13,10 @@ import (
 func (v *visit) checkRuntime() {
 	loader := v.loader(v.Activation.Change.Apply(v.Inherited))
 	sound := true
-	for _, library := range fsutil.Glob(cuda.Home(v.Toolkit.Path).Lib(), "libcu*.so.*") {
+	for _, library := range fsutil.Direct.Glob(cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).Lib(), "libcu*.so.*") {
 		// Some need the driver, which has a check of its own.
 		missing := slices.DeleteFunc(loader.Missing(library), func(name string) bool { return name == "libcuda.so.1" })
-		if len(missing) > 0 && fsutil.LinkTarget(library) == "" {
+		if len(missing) > 0 && fsutil.Direct.LinkTarget(library) == "" {
 			sound = false
 			v.add("libraries", Warning, "ask an administrator for that, if your programs use this library", "%s needs %s", filepath.Base(library), strings.Join(missing, ", "))
 		}

@@ -7,12 +7,13 @@ import (
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
 	"cuenv/shellinit"
 )
 
 func (v *visit) checkShell() {
-	_, selected := v.Activation.Using(tools.CUDA)
+	_, selected := v.Activation.Playing(tools.Toolkit)
 	if !selected && !v.Activation.UsesOpenCL() {
 		return
 	}
@@ -23,17 +24,17 @@ func (v *visit) checkShell() {
 		}
 		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get %s and the rest", map[bool]string{true: "CUDA_HOME", false: "OpenCL_ROOT"}[selected])
 	}
-	if !selected || !tools.WantsCompiler(v.Activation.Selection) {
+	if !selected || !resolve.WantsCompiler(v.Activation.Selection) {
 		return
 	}
-	ours := cuda.Home(v.Toolkit.Path).NVCC()
+	ours := cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).NVCC()
 	for _, dir := range v.Inherited.List("PATH") {
-		nvcc := fsutil.Program(filepath.Join(dir, "nvcc"))
+		nvcc := fsutil.Direct.Program(filepath.Join(dir, "nvcc"))
 		if nvcc == "" {
 			continue
 		}
 		launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
-		if !launcher && !fsutil.IsShim(nvcc) && !fsutil.Same(nvcc, ours) {
+		if !launcher && !fsutil.Direct.IsShim(nvcc) && !fsutil.Direct.Same(nvcc, ours) {
 			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH", "%s comes before the nvcc of %s", nvcc, v.Toolkit)
 		}
 		return
@@ -42,7 +43,7 @@ func (v *visit) checkShell() {
 
 // inToolkit reports whether a path belongs to the toolkit in use.
 func (v *visit) inToolkit(path string) bool {
-	if cuda.Home(v.Toolkit.Path).Shared() && strings.Contains(path, "/local/cuda") {
+	if cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).Shared() && strings.Contains(path, "/local/cuda") {
 		return false
 	}
 	return fsutil.Within(fsutil.Real(v.Toolkit.Path), fsutil.Real(path))
@@ -60,16 +61,16 @@ func (v *visit) checkVariables() {
 	if v.Host.IsWindows() {
 		return
 	}
-	accepts, suggested := v.GCCFor(v.Toolkit)
+	accepts, suggested := v.CompilersFor(v.Toolkit)
 	for _, name := range []string{"CC", "CXX", "CUDAHOSTCXX", "NVCC_CCBIN"} {
 		program := v.Inherited.Get(name)
-		if found := fsutil.FirstProgram(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && found != "" {
+		if found := fsutil.Direct.FirstProgram(v.Inherited.List("PATH"), program); !filepath.IsAbs(program) && found != "" {
 			program = found
 		}
 		fix := "run `unset " + name + "`, or `cuenv use gcc@" + string(suggested) + "`"
 		switch base := filepath.Base(program); {
-		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !fsutil.Exists(program): // A command with a wrapper or flags.
-		case !fsutil.Exists(program):
+		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !fsutil.Direct.Exists(program): // A command with a wrapper or flags.
+		case !fsutil.Direct.Exists(program):
 			v.add("variables", Warning, fix, "%s is %s, which does not exist", name, program)
 		case strings.Contains(base, "gcc") || strings.Contains(base, "g++") && !strings.Contains(base, "clang"):
 			if gcc, err := v.Prober.Pair(program); err != nil {
@@ -90,7 +91,7 @@ func (v *visit) checkLibraryPath() {
 	for _, dir := range v.Inherited.List("LD_LIBRARY_PATH") {
 		fix := "take " + dir + " off LD_LIBRARY_PATH in your rc files"
 		v.checkLibraryDir(dir, "LD_LIBRARY_PATH", fix, Warning)
-		if fsutil.Exists(filepath.Join(dir, "../conda-meta")) && filepath.Base(dir) == "lib" {
+		if fsutil.Direct.Exists(filepath.Join(dir, "../conda-meta")) && filepath.Base(dir) == "lib" {
 			v.add("libraries", Warning, fix, "%s on LD_LIBRARY_PATH is a whole conda prefix, which replaces system libraries such as libtinfo", dir)
 		}
 	}
@@ -104,7 +105,7 @@ func (v *visit) checkLibraryDir(dir, where, fix string, otherToolkit Level) {
 	switch {
 	case filepath.Base(dir) == "stubs":
 		v.add("libraries", Error, fix, "%s in %s holds link stubs, which hide the driver (error 34)", dir, where)
-	case dir != "" && v.Toolkit.Version != "" && !v.inToolkit(dir) && len(fsutil.Glob(dir, "libcudart.so*")) > 0:
+	case dir != "" && v.Toolkit.Version != "" && !v.inToolkit(dir) && len(fsutil.Direct.Glob(dir, "libcudart.so*")) > 0:
 		v.add("libraries", otherToolkit, fix, "%s in %s holds another toolkit's libraries", dir, where)
 	}
 }

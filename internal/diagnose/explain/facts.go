@@ -5,20 +5,28 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cuenv/internal/config"
 	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/hostcc"
+	"cuenv/internal/hostcc/gcctree"
+	"cuenv/internal/proc"
+	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
 	"cuenv/internal/workspace"
+	"cuenv/shellinit"
 	"cuenv/versions"
 )
 
 // Facts is what is known of this machine and this directory.
 type Facts struct {
-	*workspace.Workspace
+	resolve.Inventory
+	Config config.Config
+	Dir    string
+	// Inherited is the environment that cuenv was started with.
+	Inherited  shellinit.Environ
 	Fit        cuda.Fit
-	Activation *tools.Activation
+	Activation *resolve.Activation
 	// Toolkit is the selected one, or else that of the nvcc on PATH. Its Version is empty if there is none.
 	Toolkit      versions.Installation
 	Python       host.Python
@@ -26,9 +34,9 @@ type Facts struct {
 }
 
 // Gather looks around. A selection that cannot be read is among the activation's problems.
-func Gather(ctx context.Context, w *workspace.Workspace) *Facts {
+func Gather(ctx context.Context, w workspace.Workspace) *Facts {
 	selection, err := w.Select()
-	activation := w.Activate(selection)
+	activation := proc.Activate(w.Inventory, selection)
 	if err != nil {
 		activation.Problems = []error{err}
 	}
@@ -36,14 +44,15 @@ func Gather(ctx context.Context, w *workspace.Workspace) *Facts {
 }
 
 // GatherFor is Gather for an activation that need not be this directory's.
-func GatherFor(ctx context.Context, w *workspace.Workspace, activation *tools.Activation) *Facts {
-	path := w.Env.List("PATH")
-	f := &Facts{Workspace: w, Activation: activation, Python: host.PythonInUse(w.Env.Get), Distribution: w.Host.Distribution()}
-	f.Fit.Graphics, f.Fit.Compat = w.Host.ProbeGraphics(ctx, path), f.Activation.Compat
-	if active, selected := f.Activation.Using(tools.CUDA); selected {
+func GatherFor(ctx context.Context, w workspace.Workspace, activation *resolve.Activation) *Facts {
+	path := w.World.List("PATH")
+	f := &Facts{Inventory: w.Inventory, Config: w.Config, Dir: w.Dir, Inherited: w.World.Inherited(), Activation: activation}
+	f.Python, f.Distribution = f.Host.PythonInUse(w.World.Getenv), f.Host.Distribution()
+	f.Fit.Graphics, f.Fit.Compat = f.Host.ProbeGraphics(ctx, path), f.Activation.Compat
+	if active, selected := f.Activation.Playing(tools.Toolkit); selected {
 		f.Toolkit = active.Installation
-	} else if nvcc := fsutil.FirstProgram(path, "nvcc"); nvcc != "" && len(f.Activation.Problems) == 0 {
-		f.Toolkit, _, _ = tools.Named(tools.CUDA).Adopt(ctx, w.Machine, nvcc) // An odd one is still the one in use.
+	} else if nvcc := fsutil.Direct.FirstProgram(path, "nvcc"); nvcc != "" && len(f.Activation.Problems) == 0 {
+		f.Toolkit, _, _ = tools.For(tools.Toolkit).Adopt(ctx, f.Machine, nvcc) // An odd one is still the one in use.
 		f.Toolkit.Kind = versions.Found
 	}
 	return f
@@ -62,7 +71,7 @@ func (f *Facts) Stubs() string {
 	if f.Toolkit.Path == "" {
 		return ""
 	}
-	return cuda.Home(f.Toolkit.Path).Stubs()
+	return cuda.HomeAt(fsutil.Direct, f.Toolkit.Path).Stubs()
 }
 
 // lookUp returns the value of a name in a rule, or "" if it is not known. Some depend on the pattern's groups.
@@ -73,7 +82,7 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	case "component":
 		return cuda.ComponentOf(group("header"), group("library"))
 	case "installed":
-		if c := f.lookUp("component", group); c != "" && f.Toolkit.Path != "" && len(cuda.Home(f.Toolkit.Path).Lacks([]string{c})) == 0 {
+		if c := f.lookUp("component", group); c != "" && f.Toolkit.Path != "" && len(cuda.HomeAt(fsutil.Direct, f.Toolkit.Path).Lacks([]string{c})) == 0 {
 			return f.Toolkit.String()
 		}
 	case "package":
@@ -87,11 +96,11 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 		dir, _ := filepath.Split(f.Host.Library("lib" + group("system") + ".so"))
 		return strings.TrimSuffix(dir, "/")
 	case "hidden_dir":
-		if f.Activation.SealsGCC() {
+		if f.Activation.Sealed() {
 			return f.lookUp("system_dir", group)
 		}
 	case "visible":
-		if hostcc.SeesWhenSealed(group("system")) {
+		if gcctree.SeesWhenSealed(group("system")) {
 			return "lib" + group("system")
 		}
 	case "target_range", "target_cuda":
@@ -129,7 +138,7 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	case name == "cuda_without_opencl" && f.Toolkit.Version.Compare("12") < 0:
 		return string(f.Toolkit.Version)
 	}
-	accepts, suggested := f.GCCFor(f.Toolkit)
+	accepts, suggested := f.CompilersFor(f.Toolkit)
 	return map[string]string{
 		"cuda": string(f.Toolkit.Version), "series": string(f.Toolkit.Version.Truncate(2)), "home": f.Toolkit.Path,
 		"gcc_limit": string(accepts.Max), "gcc": string(suggested),

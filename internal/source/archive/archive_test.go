@@ -127,8 +127,8 @@ func TestNothingIsWrittenOutsideAndNoLinkLeadsThere(t *testing.T) {
 		if entries, _ := os.ReadDir(base); len(entries) != 2 || testkit.Read(t, victim) != "safe" {
 			r.Fatalf("wrote outside: %v", entries)
 		}
-		for _, path := range append(fsutil.Glob(dir, "*"), fsutil.Glob(dir, "*/*")...) {
-			if err == nil && (!strings.HasPrefix(fsutil.Real(path), dir) || fsutil.Same(path, victim)) {
+		for _, path := range append(fsutil.Direct.Glob(dir, "*"), fsutil.Direct.Glob(dir, "*/*")...) {
+			if err == nil && (!strings.HasPrefix(fsutil.Real(path), dir) || fsutil.Direct.Same(path, victim)) {
 				r.Fatalf("%s leads outside", path)
 			}
 		}
@@ -138,7 +138,7 @@ func TestNothingIsWrittenOutsideAndNoLinkLeadsThere(t *testing.T) {
 func TestAChainOfLinksThatEndsOutsideIsRemoved(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Must(t, extract(dir, pack.Files{"a": "-> .", "a/d": "-> ..", "b": "-> a/..", "e": "-> later/../a/..", "c": "-> /usr/lib"}.Tar()))
-	testkit.Equal(t, fmt.Sprint(fsutil.Glob(dir, "*")), "["+dir+"/a]")
+	testkit.Equal(t, fmt.Sprint(fsutil.Direct.Glob(dir, "*")), "["+dir+"/a]")
 }
 
 func fuzzWalk(f *testing.F, seeds ...string) {

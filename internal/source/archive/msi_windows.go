@@ -77,7 +77,7 @@ func readMSI(ctx context.Context, path, dir string) (t msiTables, cabinets []str
 			err = db.each("SELECT `Data` FROM `_Streams` WHERE `Name` = '"+name+"'", func(row msiHandle) error {
 				return Spool(cabinet, Interruptible(ctx, msiStream{row, 1}))
 			})
-		case !fsutil.Exists(cabinet):
+		case !fsutil.Direct.Exists(cabinet):
 			err = fault.WithHint(fmt.Errorf("its cabinet %s is missing", name), "put that file beside the .msi")
 		}
 		cabinets = append(cabinets, cabinet)

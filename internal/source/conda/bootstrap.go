@@ -33,7 +33,7 @@ func (m micromamba) program(ctx context.Context) (_ string, err error) {
 	if *m.found != "" {
 		return *m.found, nil
 	}
-	program := fsutil.FirstProgram(m.env.List("PATH"), "micromamba")
+	program := fsutil.Direct.FirstProgram(m.env.List("PATH"), "micromamba")
 	if version := m.versionOf(ctx, program); version != "" && version.Compare(oldestMicromamba) < 0 {
 		m.ui.Say("micromamba %s at %s is too old; using cuenv's own", version, program)
 		program = ""
@@ -61,12 +61,12 @@ func (m micromamba) versionOf(ctx context.Context, program string) versions.Vers
 // ownProgram fetches cuenv's own copy, unless that is in the cache and whole.
 func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	own := cache.Dir(m.config.Cache).Micromamba(micromambaRelease)
-	m.subdir = subdirs[host.At("").Platform()] // The program is for this machine, whichever the packages are for.
+	m.subdir = subdirs[host.Native().Platform()] // The program is for this machine, whichever the packages are for.
 	sum, known := micromambaSHA256[m.subdir]
 	if !known {
 		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba 2 or later on PATH")
 	}
-	if have, err := fsutil.SHA256(own); err == nil && have == sum && fsutil.IsProgram(own) {
+	if have, err := fsutil.SHA256(own); err == nil && have == sum && fsutil.Direct.IsProgram(own) {
 		return own, nil
 	}
 	_ = os.Remove(own) // A damaged one would pass on its mode.

@@ -52,7 +52,7 @@ func requireCached(caches []string, packages []record) error {
 
 func packageDirs(caches []string) (dirs []string) {
 	for _, cache := range caches { // Newer releases file packages under scheme, host, channel and platform.
-		dirs = append(append(dirs, cache), fsutil.Glob(cache, "http*/*/"+Name+"/*")...)
+		dirs = append(append(dirs, cache), fsutil.Direct.Glob(cache, "http*/*/"+Name+"/*")...)
 	}
 	return dirs
 }
@@ -69,5 +69,5 @@ func cachedBytes(dirs []string, p record) (size int64) {
 // isOthersCache reports whether a package cache is one that micromamba could link from, and that cuenv did not make.
 func (m micromamba) isOthersCache(dir string) bool {
 	own := cache.Dir(m.config.Cache)
-	return fsutil.Exists(dir) && (!fsutil.Within(fsutil.Real(own.Conda()), fsutil.Real(dir)) || !own.OwnsConda())
+	return fsutil.Direct.Exists(dir) && (!fsutil.Within(fsutil.Real(own.Conda()), fsutil.Real(dir)) || !own.OwnsConda())
 }

@@ -14,6 +14,7 @@ import (
 	"cuenv/internal/source"
 	"cuenv/internal/source/download"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -31,28 +32,26 @@ type recipe struct {
 	// specs returns what to ask micromamba for, and which components that covers.
 	specs func(c catalogue, r source.Request) (specs, components []string, err error)
 	// keeps, if set, says which of the packages that specs come to are installed.
-	keeps   func(name string) bool
-	licence string
+	keeps func(name string) bool
 	// shape turns a fresh conda prefix into the tool's usual layout.
 	shape func(dir string, linked []record) error
 }
 
-func (s *Source) recipe(tool string) (recipe, bool) {
-	subdir, supported := subdirs[s.host.Platform()]
+func (s *Source) recipe(name string) (r recipe, carried bool) {
+	subdir, supported := subdirs[s.machine.Host.Platform()]
+	tool := tools.Named(name)
 	switch {
-	case !supported:
-	case tool == "cuda":
-		return cudaRecipe(), true
-	case tool == "gcc":
-		return gccRecipe(subdir, s.host), true
-	case tool == "cudnn":
-		return libraryRecipe(source.CuDNNLicence, "cudnn", "libcudnn-dev", "libcudnn"), true
-	case tool == "nccl":
-		return libraryRecipe("the BSD 3-Clause licence", "nccl"), true
-	case tool == "pocl":
-		return poclRecipe(), true
+	case !supported || tool.Role != tools.Toolkit && len(tool.Conda.Packages) == 0:
+		return recipe{}, false
+	case tool.Role == tools.Toolkit:
+		r = cudaRecipe()
+	case tool.Role == tools.Library:
+		r = libraryRecipe(tool.Conda.Packages)
+	default:
+		r = programRecipe(tool.Conda, subdir, s.machine)
 	}
-	return recipe{}, false
+	r.first = tool.Conda.First
+	return r, true
 }
 
 var subdirs = map[string]string{"linux-x86_64": "linux-64", "linux-aarch64": "linux-aarch64", "linux-ppc64le": "linux-ppc64le"}
@@ -60,15 +59,16 @@ var subdirs = map[string]string{"linux-x86_64": "linux-64", "linux-aarch64": "li
 // Source is conda-forge.
 type Source struct {
 	mamba      micromamba
-	host       host.Host
+	machine    tools.Machine
 	catalogues map[string]catalogue
 }
 
 // New returns the source. Nothing runs until it is asked something.
-func New(c config.Config, h host.Host, env shellinit.Environ, client *download.Client) *Source {
+func New(c config.Config, m tools.Machine, env shellinit.Environ, client *download.Client) *Source {
+	h := m.Host
 	return &Source{
-		mamba:      micromamba{found: new(string), config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.At("").Platform()},
-		host:       h,
+		mamba:      micromamba{found: new(string), config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.Native().Platform()},
+		machine:    m,
 		catalogues: map[string]catalogue{},
 	}
 }
@@ -116,7 +116,7 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 		return source.Plan{}, err
 	}
 	plan, err := s.planSpecs(ctx, request, specs, r)
-	plan.Components, plan.Licence = components, r.licence
+	plan.Components, plan.Licence = components, tools.Named(request.Tool).Licence
 	return plan, err
 }
 

@@ -43,10 +43,8 @@ var componentPackages = map[string]string{
 func cudaRecipe() recipe {
 	return recipe{
 		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage, oldRuntimePackage}, runtimePackages(), releasePackages, slices.Sorted(maps.Values(componentPackages))),
-		first:    "12",
 		releases: cudaReleases,
 		specs:    cudaSpecs,
-		licence:  source.NVIDIALicence,
 		shape:    shapeToolkit,
 	}
 }
@@ -147,5 +145,5 @@ func shapeToolkit(dir string, linked []record) error {
 	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "include")), os.RemoveAll(filepath.Join(dir, "lib64"))); err != nil {
 		return err
 	}
-	return cuda.Home(dir).LinkTargets()
+	return cuda.HomeAt(fsutil.Direct, dir).LinkTargets()
 }

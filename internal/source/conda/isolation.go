@@ -25,7 +25,7 @@ func (m micromamba) environment() (env shellinit.Environ, cleanUp func(), err er
 		err = mirrorDir(filepath.Join(m.config.Home, ".conda"), filepath.Join(home, ".conda"), "environments.txt")
 	}
 	// micromamba ignores SSL_CERT_FILE. This file ranks below ~/.condarc, so the user's own ssl_verify wins.
-	if rc := filepath.Join(home, ".conda", "condarc"); err == nil && m.env["SSL_CERT_FILE"] != "" && !fsutil.Exists(rc) {
+	if rc := filepath.Join(home, ".conda", "condarc"); err == nil && m.env["SSL_CERT_FILE"] != "" && !fsutil.Direct.Exists(rc) {
 		err = os.WriteFile(rc, []byte("ssl_verify: "+strconv.Quote(m.env["SSL_CERT_FILE"])+"\n"), 0o600)
 	}
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 
 // libraryRecipe is for a library that has a build for each CUDA. It is made of own, the first
 // of which is asked for, and never of what the toolkit supplies, such as cuBLAS.
-func libraryRecipe(licence string, own ...string) recipe {
+func libraryRecipe(own []string) recipe {
 	return recipe{
 		packages: own,
 		releases: func(c catalogue, forCUDA versions.Version) []versions.Version {
@@ -31,9 +31,8 @@ func libraryRecipe(licence string, own ...string) recipe {
 			}
 			return specs, nil, nil
 		},
-		keeps:   func(name string) bool { return slices.Contains(own, name) || name == "libstdcxx" },
-		licence: licence,
-		shape:   shapeLibrary,
+		keeps: func(name string) bool { return slices.Contains(own, name) || name == "libstdcxx" },
+		shape: shapeLibrary,
 	}
 }
 
@@ -49,7 +48,7 @@ func (c catalogue) buildsOf(own []string, forCUDA versions.Version) catalogue {
 
 // shapeLibrary leaves nothing in lib but the library itself, since that goes on LD_LIBRARY_PATH.
 func shapeLibrary(dir string, linked []record) error {
-	if err := hostcc.SetRuntimeAside(dir, slices.DeleteFunc(fsutil.Glob(dir, "lib/lib*.so"), func(path string) bool {
+	if err := hostcc.SetRuntimeAside(fsutil.Direct, dir, slices.DeleteFunc(fsutil.Direct.Glob(dir, "lib/lib*.so"), func(path string) bool {
 		return strings.HasPrefix(filepath.Base(path), "libstdc++")
 	})); err != nil {
 		return err

@@ -60,7 +60,7 @@ func oldRuntimeRecipe(r recipe) recipe {
 func shapeOldRuntime(dir string, _ []record) error {
 	err := errors.Join(fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64")), os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
 	for pattern, place := range map[string]string{"lib/libdevice*.bc": "nvvm/libdevice", "lib/libnvvm.so*": "nvvm/lib64"} {
-		for _, path := range fsutil.Glob(dir, pattern) {
+		for _, path := range fsutil.Direct.Glob(dir, pattern) {
 			name := filepath.Base(path)
 			err = errors.Join(err, fsutil.LinkIfAbsent("../../lib/"+name, filepath.Join(dir, place, name)))
 		}

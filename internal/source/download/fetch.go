@@ -75,8 +75,8 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 		return Fetched{}, err
 	}
 	// What an earlier run left is verified before it is used, so that it can still be fetched afresh.
-	if size := max(fsutil.Size(c.cached(f)), fsutil.Size(c.cached(f)+".part")); f.Checksum != "" && (size > 0 || fsutil.Exists(c.cached(f))) {
-		if f.Size == size && fsutil.Exists(c.cached(f)) { // That may have been measured from the very file.
+	if size := max(fsutil.Size(c.cached(f)), fsutil.Size(c.cached(f)+".part")); f.Checksum != "" && (size > 0 || fsutil.Direct.Exists(c.cached(f))) {
+		if f.Size == size && fsutil.Direct.Exists(c.cached(f)) { // That may have been measured from the very file.
 			f.Size = 0
 		}
 		var counted atomic.Int64
@@ -162,7 +162,7 @@ func (c *Client) open(f File, progress func(int64)) (*transfer, error) {
 	case err != nil:
 	case f.Checksum == "":
 		t.file, err = os.Create(scratch.Draft(filepath.Join(dir, "first")))
-	case fsutil.Exists(c.cached(f)):
+	case fsutil.Direct.Exists(c.cached(f)):
 		t.ended = true
 		t.file, err = os.Open(c.cached(f))
 	default:
@@ -183,7 +183,7 @@ func (c *Client) keep(f File, got Fetched, path string) error {
 			return err
 		}
 	}
-	if err := os.Rename(path, c.cached(f)); err != nil && !fsutil.Exists(c.cached(f)) { // Another process may have been first.
+	if err := os.Rename(path, c.cached(f)); err != nil && !fsutil.Direct.Exists(c.cached(f)) { // Another process may have been first.
 		return err
 	}
 	return nil

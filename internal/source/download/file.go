@@ -52,7 +52,7 @@ func (c *Client) withRecordedChecksum(f File) (File, error) {
 		return f, nil
 	}
 	var record checksumRecord
-	err := fsutil.ReadRecord(c.checksumFile(f), &record, &record.Format, checksumFormat)
+	err := fsutil.ReadRecord(fsutil.Direct, c.checksumFile(f), &record, &record.Format, checksumFormat)
 	if fsutil.Absent(err) {
 		return f, nil
 	}

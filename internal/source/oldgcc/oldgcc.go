@@ -10,10 +10,11 @@ import (
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
-	"cuenv/internal/hostcc"
+	"cuenv/internal/hostcc/gcctree"
 	"cuenv/internal/source"
 	"cuenv/internal/source/download"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -37,7 +38,7 @@ func (s Source) Name() string { return Name }
 
 // Releases implements source.Source.
 func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Version, error) {
-	if spec.Tool != "gcc" || s.Host.Platform() != "linux-x86_64" {
+	if !source.Lists(Name, spec.Tool) || s.Host.Platform() != "linux-x86_64" {
 		return nil, source.ErrNotCarried
 	}
 	return source.Listing(releases, spec.Spec)
@@ -50,14 +51,14 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 	if err != nil {
 		return source.Plan{}, err
 	}
-	return s.WithSysroot(ctx, r, source.PlanTree(s.Client, f, r.Version, source.GCCLicence))
+	return s.WithSysroot(ctx, r, source.PlanTree(s.Client, f, r.Version, tools.For(tools.HostCompiler).Licence))
 }
 
 // Find returns the gcc installation in an unpacked archive, at its top or one directory down, or "".
 func Find(dir string) (root string, version versions.Version) {
-	for _, driver := range slices.Concat(fsutil.Glob(dir, "bin/g++"), fsutil.Glob(dir, "*/bin/g++")) {
+	for _, driver := range slices.Concat(fsutil.Direct.Glob(dir, "bin/g++"), fsutil.Direct.Glob(dir, "*/bin/g++")) {
 		root = filepath.Dir(filepath.Dir(driver))
-		for _, own := range fsutil.Glob(root, "lib*/gcc/*/*") {
+		for _, own := range fsutil.Direct.Glob(root, "lib*/gcc/*/*") {
 			if version, err := versions.ParseVersion(filepath.Base(own)); err == nil {
 				return root, version
 			}
@@ -83,7 +84,7 @@ func (s Source) WithSysroot(ctx context.Context, r source.Request, plan source.P
 		if err != nil {
 			return nil, err
 		}
-		more, err := support.Fetch(ctx, filepath.Join(dir, hostcc.SupportDir), filepath.Join(final, hostcc.SupportDir))
+		more, err := support.Fetch(ctx, filepath.Join(dir, gcctree.SupportDir), filepath.Join(final, gcctree.SupportDir))
 		return append(own, more...), err
 	}
 	return plan, nil

@@ -52,7 +52,7 @@ func arrange(dir, final string, h host.Host) error {
 		return err
 	}
 	root := regexp.MustCompile(`(?m)^cudaroot=.*$`)
-	for _, pc := range fsutil.Glob(dir, "pkg-config/*.pc") {
+	for _, pc := range fsutil.Direct.Glob(dir, "pkg-config/*.pc") {
 		text, err := os.ReadFile(pc)
 		if err != nil {
 			return err
@@ -67,9 +67,9 @@ func arrange(dir, final string, h host.Host) error {
 // launchNsight gives ncu a place in bin. How deep it lies in its archive is not known for every release.
 func launchNsight(dir string) error {
 	for _, pattern := range []string{"ncu", "bin/ncu", "*/ncu", "*/*/ncu"} {
-		for _, program := range fsutil.Glob(dir, nsightPackage+"/"+pattern) {
-			if inside, _ := fsutil.Below(dir, program); fsutil.IsProgram(program) {
-				return cuda.Home(dir).Launch("ncu", inside)
+		for _, program := range fsutil.Direct.Glob(dir, nsightPackage+"/"+pattern) {
+			if inside, _ := fsutil.Below(dir, program); fsutil.Direct.IsProgram(program) {
+				return cuda.HomeAt(fsutil.Direct, dir).Launch("ncu", inside)
 			}
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 // eachReal visits NVIDIA's own manifests of a product, where they lie.
 func eachReal(t *testing.T, product string, visit func(t *testing.T, version versions.Version, text string, m manifest)) {
-	paths := fsutil.Glob("../../../../shared/data/redist/"+product, "redistrib_*.json")
+	paths := fsutil.Direct.Glob("../../../../shared/data/redist/"+product, "redistrib_*.json")
 	if len(paths) == 0 {
 		testkit.Missing(t, "../shared")
 	}

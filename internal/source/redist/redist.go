@@ -1,4 +1,4 @@
-// Package redist installs toolkits and cuDNN from NVIDIA's redistributable archives.
+// Package redist installs toolkits and libraries from NVIDIA's redistributable archives.
 package redist
 
 import (
@@ -18,12 +18,14 @@ import (
 	"cuenv/internal/source/archive"
 	"cuenv/internal/source/download"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
 // Name is this source's name.
 const Name = "nvidia"
 
+// toolkit is the product that holds all of CUDA.
 const toolkit = "cuda"
 
 // firstRelease is the oldest whose archives are known to make a whole toolkit.
@@ -47,11 +49,15 @@ func (s *Source) url(product, name string) string {
 
 // Releases implements source.Source.
 func (s *Source) Releases(ctx context.Context, q source.Query) ([]versions.Version, error) {
-	if q.Tool == cudnn {
-		builds, err := s.cudnnBuilds(ctx, q)
+	tool := tools.Named(q.Tool)
+	if tool.NVIDIA == "" {
+		return nil, source.ErrNotCarried
+	}
+	if tool.Role == tools.Library {
+		builds, err := s.libraryBuilds(ctx, q)
 		return slices.Collect(maps.Keys(builds)), err
 	}
-	if q.Tool != toolkit || source.Before(q.Version, firstRelease) {
+	if source.Before(q.Version, firstRelease) {
 		return nil, source.ErrNotCarried
 	}
 	labels, err := s.labelsOf(ctx, toolkit)
@@ -101,8 +107,8 @@ func (s *Source) manifest(ctx context.Context, product, label string) (m manifes
 
 // Plan implements source.Source.
 func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
-	if r.Tool == cudnn {
-		return s.planCuDNN(ctx, r)
+	if tools.Is(r.Tool, tools.Library) {
+		return s.planLibrary(ctx, r)
 	}
 	labels, err := s.labelsOf(ctx, toolkit)
 	if err != nil {
@@ -113,7 +119,7 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 		return source.Plan{}, err
 	}
 	names, components, err := m.choose(r, s.Host.NVIDIAPlatform())
-	plan := source.Plan{Components: components, Licence: source.NVIDIALicence}
+	plan := source.Plan{Components: components, Licence: tools.For(tools.Toolkit).Licence}
 	if err != nil || len(names) == 0 {
 		return plan, err
 	}

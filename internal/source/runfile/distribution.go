@@ -11,6 +11,7 @@ import (
 	"cuenv/internal/source/archive"
 	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 )
 
 // SplitDistribution parts the files that are a distribution's toolkit packages from the others.
@@ -61,7 +62,7 @@ func (im Importer) ImportDistribution(ctx context.Context, paths []string, dir s
 		}
 		return nil
 	})
-	tree := unpacked("cuda", version, dir, source.NVIDIALicence, packages...)
+	tree := unpacked("cuda", version, dir, tools.For(tools.Toolkit).Licence, packages...)
 	tree.Adds, tree.Missing = d.Adds(), d.Missing()
 	tree.AddsHint = "name nvidia-cuda-toolkit and nvidia-cuda-dev in the same command"
 	tree.Settle = func(dir string) error { return vendorfile.ArrangeDistribution(dir, im.Host) }

@@ -10,12 +10,14 @@ import (
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/source"
 	"cuenv/internal/source/archive"
 	"cuenv/internal/source/oldgcc"
 	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/internal/ui"
 	"cuenv/versions"
 )
@@ -98,30 +100,30 @@ func (im Importer) identify(ctx context.Context, c *vendorfile.Contents, file st
 	case c.HasToolkit():
 		err = c.ArrangeToolkit()
 		version = c.ToolkitVersion()
-		add("cuda", version, c.Main(), source.NVIDIALicence)
+		add("cuda", version, c.Main(), tools.For(tools.Toolkit).Licence)
 	case c.HasTools():
-		tree := add("cuda", version, c.Main(), source.NVIDIALicence)
+		tree := add("cuda", version, c.Main(), tools.For(tools.Toolkit).Licence)
 		tree.Adds, tree.Version = true, version.Truncate(2)
 	case c.IsPatch():
 		var dir string
 		dir, version, err = c.ArrangePatch()
-		tree := add("cuda", version, dir, source.NVIDIALicence)
+		tree := add("cuda", version, dir, tools.For(tools.Toolkit).Licence)
 		tree.Adds, tree.AddsHint = true, "run `cuenv install "+string(version)+"` first, or name the toolkit's installer in the same command"
-		tree.Settle = func(dir string) error { return cuda.Home(dir).LinkNewestLibraries() }
+		tree.Settle = func(dir string) error { return cuda.HomeAt(fsutil.Direct, dir).LinkNewestLibraries() }
 	case c.HasCuDNN():
 		var cudnn vendorfile.CuDNN
 		cudnn, err = c.ArrangeCuDNN()
-		add("cudnn", cudnn.Version, cudnn.Root, source.CuDNNLicence).ForCUDA = cudnn.ForCUDA
+		add("cudnn", cudnn.Version, cudnn.Root, tools.Named("cudnn").Licence).ForCUDA = cudnn.ForCUDA
 	case c.HasAMDSDK():
 		add("amd-app-sdk", version, c.Main(), "the licence in its installer").Terms, err = c.ArrangeAMDSDK()
 	case gcc != "":
-		tree := add("gcc", gccVersion, gcc, source.GCCLicence)
+		tree := add("gcc", gccVersion, gcc, tools.For(tools.HostCompiler).Licence)
 		if err = im.Host.CheckProgram(filepath.Join(gcc, "bin/gcc")); err == nil {
 			tree.Plan, err = im.GCC.WithSysroot(ctx, source.Request{Version: gccVersion}, tree.Plan)
 		}
 	}
 	if samples := c.SamplesRoot(); samples != "" {
-		add("cuda-sdk", version, samples, source.NVIDIALicence)
+		add("cuda-sdk", version, samples, tools.For(tools.Toolkit).Licence)
 	}
 	if len(trees) == 0 {
 		return nil, c.NothingKnown()

@@ -64,7 +64,7 @@ func (s Source) applyPatches(ctx context.Context, r source.Request, patches []do
 			s.warnOfPatch(f, err)
 			continue
 		}
-		if err := cmp.Or(archive.Overlay(dir, root), cuda.Home(dir).LinkNewestLibraries()); err != nil {
+		if err := cmp.Or(archive.Overlay(dir, root), cuda.HomeAt(fsutil.Direct, dir).LinkNewestLibraries()); err != nil {
 			return nil, err
 		}
 		applied = append(applied, store.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[0].SHA256, Size: fetched[0].Size})

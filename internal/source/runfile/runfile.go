@@ -18,6 +18,7 @@ import (
 	"cuenv/internal/source/download"
 	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -37,9 +38,9 @@ func (s Source) Name() string { return Name }
 // listed returns the installers that hold a tool for this machine. From 5.0 the samples are inside the toolkit's.
 func (s Source) listed(tool string) []vendorfile.Listed {
 	return slices.DeleteFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool {
-		holds := tool == "cuda" && l.Kind != vendorfile.SDKKind ||
-			tool == "cuda-sdk" && (l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
-		return !holds || l.Platform != s.Host.NVIDIAPlatform()
+		holds := tools.Is(tool, tools.Toolkit) && l.Kind != vendorfile.SDKKind ||
+			tools.Is(tool, tools.Samples) && (l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
+		return !holds || !source.Lists(Name, tool) || l.Platform != s.Host.NVIDIAPlatform()
 	})
 }
 
@@ -63,7 +64,7 @@ func (s Source) url(l vendorfile.Listed) string {
 
 // Plan implements source.Source.
 func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error) {
-	plan := source.Plan{Whole: true, Licence: source.NVIDIALicence}
+	plan := source.Plan{Whole: true, Licence: tools.For(tools.Toolkit).Licence}
 	var list []download.File
 	var kinds []vendorfile.Kind
 	for _, l := range s.listed(r.Tool) {
@@ -95,7 +96,7 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 }
 
 func (s Source) fetch(ctx context.Context, r source.Request, list []download.File, dir string) (packages []store.Package, err error) {
-	want := vendorfile.Want{Main: r.Tool == "cuda", Samples: r.Tool != "cuda"}
+	want := vendorfile.Want{Main: tools.Is(r.Tool, tools.Toolkit), Samples: tools.Is(r.Tool, tools.Samples)}
 	contents := make([]*vendorfile.Contents, len(list))
 	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
 		contents[i], err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: list[i].Name}, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
@@ -108,8 +109,8 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 		packages = append(packages, store.Package{Name: f.Name, Version: string(r.Version), SHA256: fetched[i].SHA256, Size: fetched[i].Size})
 	}
 	all := contents[0]
-	for _, tools := range contents[1:] {
-		if err := fsutil.LinkTree(all.Main(), tools.Main()); err != nil {
+	for _, extra := range contents[1:] {
+		if err := fsutil.LinkTree(all.Main(), extra.Main()); err != nil {
 			return nil, err
 		}
 	}

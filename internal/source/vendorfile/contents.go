@@ -19,11 +19,13 @@ import (
 func (c *Contents) Main() string { return c.path(mainDir) }
 
 // HasToolkit reports whether the installer held nvcc.
-func (c *Contents) HasToolkit() bool { return fsutil.Exists(cuda.Home(c.Main()).NVCC()) }
+func (c *Contents) HasToolkit() bool {
+	return fsutil.Direct.Exists(cuda.HomeAt(fsutil.Direct, c.Main()).NVCC())
+}
 
 // HasTools reports whether it held only additions to a toolkit.
 func (c *Contents) HasTools() bool {
-	return !c.HasToolkit() && fsutil.Exists(c.path(mainDir, "extras", "CUPTI"))
+	return !c.HasToolkit() && fsutil.Direct.Exists(c.path(mainDir, "extras", "CUPTI"))
 }
 
 // Version returns the version that the installer's names tell, if it starts with series.
@@ -41,7 +43,7 @@ func (c *Contents) Version(series versions.Version) versions.Version {
 
 // ToolkitVersion trusts the toolkit's files. Old ones give only major and minor, and then a name may add the rest.
 func (c *Contents) ToolkitVersion() versions.Version {
-	own := cuda.Home(c.Main()).Version()
+	own := cuda.HomeAt(fsutil.Direct, c.Main()).Version()
 	if own != own.Truncate(2) {
 		return own
 	}
@@ -50,7 +52,7 @@ func (c *Contents) ToolkitVersion() versions.Version {
 
 // ArrangeToolkit checks the unpacked toolkit, and adds the links that the vendor's script would have made.
 func (c *Contents) ArrangeToolkit() error {
-	home := cuda.Home(c.Main())
+	home := cuda.HomeAt(fsutil.Direct, c.Main())
 	if !c.HasToolkit() {
 		return c.NothingKnown()
 	}
@@ -88,7 +90,7 @@ func (c *Contents) NothingKnown() error {
 	if c.windowsProgram {
 		return fault.WithHint(errors.New("it holds no toolkit; it may be a driver, or an installer that fetches its parts"), "take the installer that NVIDIA calls \"exe (local)\", or run `cuenv install VERSION`")
 	}
-	if len(fsutil.Glob(c.Main(), "bin/nvcc*")) > 0 {
+	if len(fsutil.Direct.Glob(c.Main(), "bin/nvcc*")) > 0 {
 		return fault.WithHint(fmt.Errorf("it holds a toolkit for another system than %s", c.host.Platform()), "get the installer for this machine")
 	}
 	return fault.WithHint(errors.New("it holds no toolkit, samples, SDK or gcc that cuenv knows"), "see `cuenv install --help` for the files that can be installed")

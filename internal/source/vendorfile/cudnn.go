@@ -26,7 +26,7 @@ type CuDNN struct {
 // cuDNNRoot covers the top directory cuda of releases up to 8.2, its targets on Arm and POWER, and the long names since.
 func (c *Contents) cuDNNRoot() string {
 	for _, pattern := range []string{"", "*/targets/*/", "*/"} {
-		for _, header := range fsutil.Glob(c.Main(), pattern+"include/cudnn.h") {
+		for _, header := range fsutil.Direct.Glob(c.Main(), pattern+"include/cudnn.h") {
 			return filepath.Dir(filepath.Dir(header))
 		}
 	}
@@ -42,10 +42,10 @@ func (c *Contents) ArrangeCuDNN() (d CuDNN, err error) {
 	if own := headerVersion(d.Root); own != "" {
 		d.Version = cmp.Or(c.Version(own), own)
 	}
-	libraries := fsutil.Glob(d.Root, "lib*/libcudnn.so*")
+	libraries := fsutil.Direct.Glob(d.Root, "lib*/libcudnn.so*")
 	if c.host.IsWindows() {
-		libraries = fsutil.Glob(d.Root, "bin/cudnn*.dll")
-		libraries = append(libraries, fsutil.Glob(d.Root, "bin/*/cudnn*.dll")...)
+		libraries = fsutil.Direct.Glob(d.Root, "bin/cudnn*.dll")
+		libraries = append(libraries, fsutil.Direct.Glob(d.Root, "bin/*/cudnn*.dll")...)
 	}
 	if len(libraries) == 0 {
 		return d, fault.WithHint(fmt.Errorf("it has cuDNN's header, but no library for %s", c.host.Platform()), "get NVIDIA's archive for this system")
@@ -60,17 +60,17 @@ func (c *Contents) ArrangeCuDNN() (d CuDNN, err error) {
 	if c.host.IsWindows() {
 		return d, nil
 	}
-	if lib := filepath.Join(d.Root, "lib"); !fsutil.Exists(lib) {
+	if lib := filepath.Join(d.Root, "lib"); !fsutil.Direct.Exists(lib) {
 		err = os.Rename(lib+"64", lib)
 	}
-	return d, errors.Join(err, fsutil.LinkIfAbsent("lib", filepath.Join(d.Root, "lib64")), cuda.Home(d.Root).LinkLibraryNames())
+	return d, errors.Join(err, fsutil.LinkIfAbsent("lib", filepath.Join(d.Root, "lib64")), cuda.HomeAt(fsutil.Direct, d.Root).LinkLibraryNames())
 }
 
 func headerVersion(root string) versions.Version {
 	for _, header := range []string{"include/cudnn_version.h", "include/cudnn.h"} { // The first came with cuDNN 8.
-		if major, ok := fsutil.Define(filepath.Join(root, header), "CUDNN_MAJOR"); ok {
-			minor, _ := fsutil.Define(filepath.Join(root, header), "CUDNN_MINOR")
-			patch, _ := fsutil.Define(filepath.Join(root, header), "CUDNN_PATCHLEVEL")
+		if major, ok := fsutil.Direct.Define(filepath.Join(root, header), "CUDNN_MAJOR"); ok {
+			minor, _ := fsutil.Direct.Define(filepath.Join(root, header), "CUDNN_MINOR")
+			patch, _ := fsutil.Direct.Define(filepath.Join(root, header), "CUDNN_PATCHLEVEL")
 			version, _ := versions.ParseVersion(fmt.Sprintf("%d.%d.%d", major, minor, patch))
 			return version
 		}

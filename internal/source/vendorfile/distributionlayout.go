@@ -74,26 +74,26 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/%[1]s/lib/stubs" "-L$(TOP)/%[1]s/lib"
 
 // ArrangeDistribution makes a CUDA_HOME of the files at dir, which may have joined an installed toolkit.
 func ArrangeDistribution(dir string, h host.Host) error {
-	home := cuda.Home(dir)
-	if !fsutil.IsProgram(home.NVCC()) || !fsutil.Exists(filepath.Join(dir, h.CUDATarget(), "include/cuda_runtime_api.h")) {
+	home := cuda.HomeAt(fsutil.Direct, dir)
+	if !fsutil.Direct.IsProgram(home.NVCC()) || !fsutil.Direct.Exists(filepath.Join(dir, h.CUDATarget(), "include/cuda_runtime_api.h")) {
 		return fault.WithHint(errors.New("the packages hold no nvcc, or no headers"), "download %s and %s again", compilerPackage, headersPackage)
 	}
 	if err := cmp.Or(h.CheckProgram(home.NVCC()), checkNVVM(dir), home.LinkTargets()); err != nil {
 		return err
 	}
 	// The names of libraries whose packages were not given. They come back with those.
-	for _, link := range slices.Concat(fsutil.Glob(home.Lib(), "*"), fsutil.Glob(dir, "nvvm/lib64/*"), fsutil.Glob(dir, "bin/*")) {
-		if !fsutil.Exists(link) {
+	for _, link := range slices.Concat(fsutil.Direct.Glob(home.Lib(), "*"), fsutil.Direct.Glob(dir, "nvvm/lib64/*"), fsutil.Direct.Glob(dir, "bin/*")) {
+		if !fsutil.Direct.Exists(link) {
 			if err := os.Remove(link); err != nil {
 				return err
 			}
 		}
 	}
-	err := cmp.Or(home.LinkLibraryNames(), cuda.Home(filepath.Join(dir, "nvvm")).LinkLibraryNames())
-	if profile := filepath.Join(dir, "bin/nvcc.profile"); err == nil && !fsutil.Exists(profile) {
+	err := cmp.Or(home.LinkLibraryNames(), cuda.HomeAt(fsutil.Direct, filepath.Join(dir, "nvvm")).LinkLibraryNames())
+	if profile := filepath.Join(dir, "bin/nvcc.profile"); err == nil && !fsutil.Direct.Exists(profile) {
 		err = fsutil.Replace(profile, fmt.Appendf(nil, relocatableProfile, h.CUDATarget()), 0o666)
 	}
-	if err == nil && fsutil.IsProgram(filepath.Join(dir, sanitizer, sanitizer)) { // It finds its libraries beside itself.
+	if err == nil && fsutil.Direct.IsProgram(filepath.Join(dir, sanitizer, sanitizer)) { // It finds its libraries beside itself.
 		err = home.Launch(sanitizer, sanitizer+"/"+sanitizer)
 	}
 	return err
@@ -108,7 +108,7 @@ func checkNVVM(dir string) error {
 	defer cicc.Close()
 	needed, _ := cicc.ImportedLibraries()
 	for _, name := range needed {
-		if number, ok := strings.CutPrefix(name, "libnvvm.so."); ok && !fsutil.Exists(filepath.Join(dir, "nvvm/lib64", name)) {
+		if number, ok := strings.CutPrefix(name, "libnvvm.so."); ok && !fsutil.Direct.Exists(filepath.Join(dir, "nvvm/lib64", name)) {
 			return MissingPackages("libnvvm" + number)
 		}
 	}

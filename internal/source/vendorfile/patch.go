@@ -21,8 +21,8 @@ const (
 // Those of 10.2, and those for Windows, look like any installer but for their lack of nvcc.
 func (c *Contents) IsPatch() bool {
 	return !c.HasToolkit() && (c.patchScript ||
-		c.installerProgram && len(fsutil.Glob(c.Main(), "targets/*/lib/lib*")) > 0 ||
-		c.host.IsWindows() && len(fsutil.Glob(c.Main(), "bin/cublas*.dll")) > 0)
+		c.installerProgram && len(fsutil.Direct.Glob(c.Main(), "targets/*/lib/lib*")) > 0 ||
+		c.host.IsWindows() && len(fsutil.Direct.Glob(c.Main(), "bin/cublas*.dll")) > 0)
 }
 
 // ArrangePatch returns a directory of the patch's files, as they lie in a toolkit, and the start of that toolkit's version.
@@ -38,7 +38,7 @@ func (c *Contents) ArrangePatch() (dir string, base versions.Version, err error)
 	} else if named != nil {
 		base, _ = versions.ParseVersion(named[1])
 	}
-	for _, library := range fsutil.Glob(dir, "lib64/lib*.so.*.*.*") {
+	for _, library := range fsutil.Direct.Glob(dir, "lib64/lib*.so.*.*.*") {
 		if err := c.host.CheckProgram(library); err != nil {
 			return "", "", err
 		}
@@ -63,7 +63,7 @@ func (c *Contents) gatherPatch() (dir string, err error) {
 		}
 		return archive.WalkDir(c.Main(), put)
 	})
-	if err == nil && len(fsutil.Glob(dir, "*/*")) == 0 {
+	if err == nil && len(fsutil.Direct.Glob(dir, "*/*")) == 0 {
 		err = c.NothingKnown()
 	}
 	return dir, err

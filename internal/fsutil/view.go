@@ -1,0 +1,96 @@
+package fsutil
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// View is the way to read files. It tells a witness of each one first, so that
+// what cuenv remembers of an answer is exactly what the answer came from.
+type View struct {
+	// Witness may be nil. Contents says that more counts than whether the file is there.
+	Witness func(path string, contents bool)
+	// Doubt, if set, is told when an answer comes from something that can change while no file does.
+	Doubt func()
+}
+
+// Direct is the View of commands whose results are not remembered. Code that a hook or a shim runs must not use it.
+var Direct View
+
+func (v View) tell(path string, contents bool) {
+	if v.Witness != nil {
+		v.Witness(path, contents)
+	}
+}
+
+// Volatile says that the answer must not be remembered.
+func (v View) Volatile() {
+	if v.Doubt != nil {
+		v.Doubt()
+	}
+}
+
+// Stat is os.Stat.
+func (v View) Stat(path string) (fs.FileInfo, error) {
+	v.tell(path, true)
+	return os.Stat(path)
+}
+
+// glance is Stat for a caller that only asks what is there, so that an edit is nothing to it.
+func (v View) glance(path string) (fs.FileInfo, error) {
+	v.tell(path, false)
+	return os.Stat(path)
+}
+
+// Open is os.Open.
+func (v View) Open(path string) (*os.File, error) {
+	v.tell(path, true)
+	return os.Open(path)
+}
+
+// Read is os.ReadFile.
+func (v View) Read(path string) ([]byte, error) {
+	v.tell(path, true)
+	return os.ReadFile(path)
+}
+
+// ReadDir is os.ReadDir.
+func (v View) ReadDir(path string) ([]fs.DirEntry, error) {
+	v.tell(path, true)
+	return os.ReadDir(path)
+}
+
+// LinkTarget returns what a symbolic link holds, or "" for anything else.
+func (v View) LinkTarget(path string) string {
+	v.tell(path, false)
+	target, _ := os.Readlink(path)
+	return target
+}
+
+// Glob matches pattern below dir. Unlike filepath.Glob it takes dir literally.
+func (v View) Glob(dir, pattern string) []string {
+	first, rest, deeper := strings.Cut(pattern, "/")
+	var matches []string
+	if !strings.ContainsAny(first, "*?[") {
+		if path := filepath.Join(dir, first); deeper || v.Exists(path) {
+			matches = []string{path}
+		}
+	} else {
+		entries, _ := v.ReadDir(dir)
+		for _, entry := range entries {
+			if matched, _ := filepath.Match(first, entry.Name()); matched {
+				matches = append(matches, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	if !deeper {
+		return matches
+	}
+	var below []string
+	for _, match := range matches {
+		below = append(below, v.Glob(match, rest)...)
+	}
+	return below
+}

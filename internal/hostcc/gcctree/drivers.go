@@ -1,0 +1,154 @@
+package gcctree
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+)
+
+// Mode says whose C library an installed gcc builds against. It names the
+// directory of the tree whose bin holds gcc, g++, cc, c++ and cpp.
+type Mode string
+
+const (
+	// Host sees the system's headers and libraries, like the distribution's gcc.
+	Host Mode = "host"
+	// Sealed sees the old glibc that came with it, and of the system only the graphics and GPU libraries.
+	Sealed Mode = "sealed"
+)
+
+// Bin returns the directory of plainly named programs in the installed gcc at home.
+func (m Mode) Bin(home string) string { return filepath.Join(home, string(m), "bin") }
+
+// A driver finds its tree from its own path, so the tree can move. Link options
+// are in a specs file, because on the command line they would make `gcc -v` link.
+const driverScript = `#!/bin/sh
+self=$0
+[ ! -L "$self" ] || self=$(readlink -f -- "$self")
+case $self in */*) ;; *) self=./$self ;; esac
+_CUENV_GCC_TREE=${self%%/*}/../..
+case $self in /*/%[1]s/bin/%[2]s) _CUENV_GCC_TREE=${self%%/*/*/*} ;; /*) ;; *) _CUENV_GCC_TREE=$PWD/$_CUENV_GCC_TREE ;; esac
+export _CUENV_GCC_TREE
+%[5]sexec "$_CUENV_GCC_TREE/%[3]s" -specs="$_CUENV_GCC_TREE/%[1]s/specs" %[4]s "$@"
+`
+
+//go:embed sealed.sh
+var sealedPrelude string
+
+// runtimeDir holds links to gcc's own libraries and no others, for the rpath.
+const runtimeDir = "runtime"
+
+// inTree names a path of the tree in a specs file. Through getenv it stays one word, spaces and all.
+// It has to begin a word: gcc 4.4 to 4.6 glue any text before it onto the variable's name.
+func inTree(path string) string { return " %:getenv(_CUENV_GCC_TREE /" + path + ")" }
+
+func inScript(path string) string { return `"$_CUENV_GCC_TREE/` + path + `"` }
+
+var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "*san"}
+
+// StartfileSpec returns lines for the end of gcc's own specs file, the only one that is
+// read early enough for them. gcc looks for these directories inside whichever sysroot is in use.
+func StartfileSpec(multiarch string) string {
+	return "*startfile_prefix_spec:\n" + strings.Join(host.StandardLibraryDirs(multiarch), " ") + "\n\n"
+}
+
+// driver is what the programs of one mode add to a command.
+type driver struct {
+	mode Mode
+	// prelude is a part of the script that may change the arguments.
+	prelude string
+	flags   string
+	link    string
+}
+
+// otherGlibc lets a shared library need symbols that the glibc being linked against lacks. The
+// system's libraries do, and so may an old gcc's own libstdc++. At run time the system's glibc has them.
+const otherGlibc = " --allow-shlib-undefined"
+
+// common is the start of both drivers. linkerDir, if set, holds an ld to take in place of the tree's own.
+func (l layout) common(mode Mode, linkerDir string) driver {
+	d := driver{mode: mode, link: "%D -L" + inTree(l.libraries)}
+	if linkerDir != "" {
+		d.flags = " -B" + inScript(linkerDir+"/")
+	}
+	if l.plain {
+		d.flags += " -B" + inScript(l.binutils+"/")
+	} else {
+		d.link += " -rpath-link" + inTree(runtimeDir) + " %{!static:%{!static-pie:%{!r:-rpath" + inTree(runtimeDir) + "}}}"
+	}
+	return d
+}
+
+func (l layout) hostDriver(multiarch, linkerDir string) driver {
+	d := l.common(Host, linkerDir)
+	d.flags += " --sysroot=/ -idirafter /usr/include/" + multiarch
+	// Where the linker finds the libraries that other libraries need.
+	d.link += " -rpath-link " + strings.Join(host.StandardLibraryDirs(multiarch), ":")
+	if l.plain {
+		d.flags += " -B/usr/lib/" + multiarch + "/ -B/usr/lib64/"
+		d.link += otherGlibc
+	}
+	return d
+}
+
+func (l layout) sealedDriver(view systemView, linkerDir string) driver {
+	d := l.common(Sealed, linkerDir)
+	d.prelude = sealedPrelude
+	d.flags += " --sysroot=" + inScript(l.sysroot)
+	for _, dir := range []string{"/usr/lib64/", "/lib64/"} {
+		// Before the caller's own -L, which may name a directory that holds the system's libc.
+		d.flags += " -L" + inScript(l.sysroot+dir)
+		if l.plain {
+			d.flags += " -B" + inScript(l.sysroot+dir)
+		}
+	}
+	for _, dir := range view.headerDirs {
+		d.flags += " -idirafter " + inScript(dir)
+	}
+	for _, dir := range view.libraryDirs {
+		d.link += " -L" + inTree(dir)
+	}
+	if d.link += otherGlibc; l.plain { // It was built with no sysroot, so it does not pass one to the linker.
+		d.link += " --sysroot=%R"
+	}
+	return d
+}
+
+func (d driver) write(home string, l layout) error {
+	bin := d.mode.Bin(home)
+	for name, program := range map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"} {
+		script := fmt.Sprintf(driverScript, d.mode, name, l.programPrefix+program, strings.TrimSpace(d.flags), d.prelude)
+		if err := fsutil.Replace(filepath.Join(bin, name), []byte(script), 0o777); err != nil {
+			return err
+		}
+	}
+	// These read gcc's own formats, so they have to be of its version.
+	for _, name := range []string{"gcov", "gcc-ar", "gcc-nm", "gcc-ranlib"} {
+		if target := l.programPrefix + name; fsutil.Direct.Exists(filepath.Join(home, target)) {
+			if err := fsutil.LinkIfAbsent(filepath.Join("../..", target), filepath.Join(bin, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return fsutil.Replace(filepath.Join(home, string(d.mode), "specs"), []byte("*link_libgcc:\n"+d.link+"\n\n"), 0o666)
+}
+
+func linkRuntime(home, libraries string) error {
+	if err := os.MkdirAll(filepath.Join(home, runtimeDir), 0o777); err != nil {
+		return err
+	}
+	for _, name := range runtimeLibraries {
+		for _, library := range fsutil.Direct.Glob(filepath.Join(home, libraries), "lib"+name+".so.*") {
+			base := filepath.Base(library)
+			if err := fsutil.LinkIfAbsent(filepath.Join("..", libraries, base), filepath.Join(home, runtimeDir, base)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+// Package gcctree makes an unpacked gcc usable by its plain names, with the system's glibc or sealed with its own.
+package gcctree
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+)
+
+// SupportDir holds the glibc and the linker of a gcc that came without them.
+const SupportDir = "support"
+
+// layout says where a source put the parts of a gcc, relative to its tree.
+type layout struct {
+	programPrefix string // what stands before "gcc" in the real program's path
+	sysroot       string
+	libraries     string // holds libstdc++ and its kind, perhaps among others
+	binutils      string
+	// plain is a gcc that was built for another system, with no thought of a sysroot. Such a gcc is
+	// old, and its programs get no rpath: the system's libstdc++ is newer, and other libraries need that one.
+	plain bool
+}
+
+func layoutOf(home string) (_ layout, known bool) {
+	if sysroots := fsutil.Direct.Glob(home, SupportDir+"/*-conda-linux-gnu/sysroot"); len(sysroots) == 1 && fsutil.Direct.IsProgram(filepath.Join(home, "bin/g++")) {
+		support, _ := fsutil.Below(home, filepath.Dir(sysroots[0]))
+		return layout{programPrefix: "bin/", sysroot: support + "/sysroot", libraries: "lib64", binutils: support + "/bin", plain: true}, true
+	}
+	if programs := fsutil.Direct.Glob(home, "bin/*-conda-linux-gnu-g++"); len(programs) == 1 {
+		triple := strings.TrimSuffix(filepath.Base(programs[0]), "-g++")
+		return layout{programPrefix: "bin/" + triple + "-", sysroot: triple + "/sysroot", libraries: "lib", binutils: triple + "/bin"}, true
+	}
+	return layout{}, false
+}
+
+// Finish makes the changes that every gcc in the store gets, among them its plain
+// names for each Mode. It takes a fresh tree or a finished one, and edits no file in place.
+func Finish(home string, h host.Host) error {
+	l, known := layoutOf(home)
+	if !known && fsutil.Direct.Exists(Host.Bin(home)) {
+		return nil // Laid out by a later cuenv, or by hand.
+	} else if !known {
+		return errors.New("its files hold no g++, or no sysroot")
+	}
+	var err error
+	if l.plain {
+		err = forgetBuildSystem(home)
+	} else {
+		err = linkRuntime(home, l.libraries)
+	}
+	if err != nil {
+		return err
+	}
+	linkerDir, err := l.standInForOldLinker(home)
+	if err != nil {
+		return err
+	}
+	view, err := linkSystemView(home, h)
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.hostDriver(h.Multiarch(), linkerDir).write(home, l), l.sealedDriver(view, linkerDir).write(home, l))
+}

@@ -1,0 +1,109 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/bundle"
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// BundleRequest says where to write a bundle.
+type BundleRequest struct {
+	Path string
+	// NoCompiler leaves out a compiler that the project does not pin.
+	NoCompiler bool
+}
+
+// Bundle packs all that is selected here into one file, installing it first if need be, and returns the file's size.
+func (m *Manager) Bundle(ctx context.Context, r BundleRequest) (int64, error) {
+	if err := m.checkBundlePath(r.Path); err != nil {
+		return 0, err
+	}
+	release, err := m.holdOffPruning(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	trees, err := m.gatherBundle(ctx, r.NoCompiler)
+	if err != nil {
+		return 0, err
+	}
+	var size int64
+	for _, i := range trees {
+		if report, err := store.Verify(ctx, i, m.inventory().Expected(i), store.ByChecksum); err != nil {
+			return 0, err
+		} else if !report.Sound() {
+			return 0, fault.WithHint(fmt.Errorf("%s is damaged: %s", tools.Label(i), report.Summary()), "%s", resolve.RepairHint(i))
+		}
+		size += m.describe(i).Size
+		m.ui.Say("packing %s", tools.Label(i))
+	}
+	bar := m.ui.Bar(filepath.Base(r.Path), size)
+	defer bar.Close()
+	err = fsutil.ReplaceFrom(r.Path, 0o666, func(w io.Writer) error {
+		return bundle.Pack(ctx, w, m.inventory().Host.Platform(), trees, bar.Writer())
+	})
+	return fsutil.Size(r.Path), err
+}
+
+func (m *Manager) checkBundlePath(path string) error {
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return fault.WithHint(fmt.Errorf("there is no directory %s", filepath.Dir(path)), "make it, or name another file")
+	}
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !bundle.Is(path)) {
+		return fault.WithHint(fmt.Errorf("%s is in the way, and is not a bundle", path), "name another file")
+	}
+	return m.checkOutput(path)
+}
+
+// gatherBundle returns cuenv's own copy of all that is selected here, and a compiler for a machine that has none.
+func (m *Manager) gatherBundle(ctx context.Context, noCompiler bool) ([]versions.Installation, error) {
+	here, err := m.ws.Select()
+	if err != nil {
+		return nil, err
+	}
+	trees, err := m.ownCopies(ctx, here)
+	if err != nil || noCompiler || !m.inventory().Picks(here) {
+		return trees, err
+	}
+	compiler, err := m.inventory().PortableCompiler(here, trees[0])
+	if err != nil {
+		return nil, err
+	}
+	trees, err = m.ownCopies(ctx, here.With(compiler))
+	return trees, fault.OrHint(err, "--no-gcc leaves the gcc out")
+}
+
+func (m *Manager) ownCopies(ctx context.Context, selection versions.Selection) (trees []versions.Installation, err error) {
+	specs := selectedSpecs(selection)
+	if len(specs) == 0 {
+		return nil, fault.WithHint(errors.New("there is nothing to pack: no version is selected here"), "run `cuenv use VERSION` first")
+	}
+	outcome, err := m.ensure(ctx, install.Order{Selection: selection.With(specs...), OwnCopies: true})
+	if err := errors.Join(err, outcome.Trial); err != nil {
+		return nil, err
+	}
+	for _, spec := range specs {
+		want, err := m.inventory().Want(selection, spec.Tool)
+		if err != nil {
+			return nil, err
+		}
+		i, _, err := m.inventory().OwnCopy(want)
+		if err != nil {
+			return nil, err
+		}
+		trees = append(trees, i)
+	}
+	return trees, nil
+}

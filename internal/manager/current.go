@@ -1,0 +1,53 @@
+package manager
+
+import (
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// InUse is what one tool comes to here, and who chose it.
+type InUse struct {
+	Tool      string           `json:"tool"`
+	Wanted    versions.Version `json:"wanted"`
+	Origin    versions.Origin  `json:"origin"`
+	SetBy     string           `json:"set_by,omitempty"`
+	Version   versions.Version `json:"version,omitempty"`
+	Kind      versions.Kind    `json:"kind,omitempty"`
+	Path      string           `json:"path,omitempty"`
+	PickedFor string           `json:"picked_for,omitempty"`
+	LockedBy  string           `json:"locked_by,omitempty"`
+}
+
+// CurrentResult is what is in use here.
+type CurrentResult struct {
+	Tools   []InUse
+	Notices []error
+	// Failure is the choices that cannot be met.
+	Failure error
+}
+
+// Current returns the everyday tools, and any other that is selected.
+func (m *Manager) Current() (CurrentResult, error) {
+	here, err := m.ws.Select()
+	if err != nil {
+		return CurrentResult{}, err
+	}
+	activation := m.inventory().Activate(here)
+	result := CurrentResult{Notices: activation.Notices, Failure: activation.Err()}
+	for _, choice := range here.Choices {
+		if choice.Origin == versions.FromSystem && (!tools.Named(choice.Tool).Everyday() || m.inventory().PassesOver(choice.Tool)) {
+			continue
+		}
+		active, _ := activation.Using(choice.Tool)
+		use := InUse{
+			Tool: choice.Tool, Wanted: choice.Version, Origin: choice.Origin, SetBy: choice.SetBy,
+			Version: active.Version, Kind: active.Kind, Path: active.Path, PickedFor: active.PickedFor,
+		}
+		missing := active.Version == "" && choice.Version != versions.System
+		if locked := here.LockedVersion(choice.Tool); locked != "" && (active.Version == locked || missing) {
+			use.LockedBy = here.LockFile
+		}
+		result.Tools = append(result.Tools, use)
+	}
+	return result, nil
+}

@@ -1,0 +1,137 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// InstallRequest names versions to install. With none, it asks for all that is selected here.
+type InstallRequest struct {
+	Specs   []versions.Spec
+	Content versions.Options
+	// Locked asks for just what the project's lock lists.
+	Locked bool
+}
+
+// InstallResult is what an install came to.
+type InstallResult struct {
+	install.Outcome
+	// AlreadyHere summarises each part of the request that needed nothing.
+	AlreadyHere []string
+}
+
+// Install installs versions without selecting them: all of them, or none.
+func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult, error) {
+	here, err := m.ws.Select()
+	if err != nil {
+		return InstallResult{}, err
+	}
+	m.ws.NoteProject(here.Project)
+	orders, err := m.installOrders(ctx, here, r)
+	if err != nil {
+		return InstallResult{}, err
+	}
+	for n, order := range orders {
+		if len(selectedSpecs(order.Selection)) == 0 {
+			return InstallResult{}, fault.WithHint(errors.New("there is nothing to install: no version is named or selected here"),
+				"name one, as in `cuenv install 12.4`; `cuenv list --remote` shows them")
+		}
+		if orders[n].Selection, err = withContent(order.Selection, r.Content); err != nil {
+			return InstallResult{}, err
+		}
+		if err := m.checkCompat(ctx, order.Selection, r.Content); err != nil {
+			return InstallResult{}, err
+		}
+	}
+	outcome, activations, err := m.ensureAll(ctx, orders)
+	if err != nil {
+		return InstallResult{}, err
+	}
+	m.noteHere()
+
+	result := InstallResult{Outcome: outcome}
+	isNew := func(active resolve.Active) bool { return slices.Contains(outcome.Changed, active.Installation) }
+	for _, activation := range activations {
+		if len(outcome.Changed) == 0 || len(orders) > 1 && !slices.ContainsFunc(activation.Active, isNew) {
+			result.AlreadyHere = append(result.AlreadyHere, activation.Summary())
+		}
+	}
+	return result, nil
+}
+
+func (m *Manager) installOrders(ctx context.Context, here versions.Selection, r InstallRequest) (orders []install.Order, err error) {
+	if len(r.Specs) == 0 {
+		order, err := m.checkLock(here, r.Locked)
+		return []install.Order{order}, err
+	}
+	specs, err := m.settleLatest(ctx, here, r.Specs)
+	for _, selection := range selectionsFor(here, specs) {
+		orders = append(orders, install.Order{Selection: selection, OwnCopies: true})
+	}
+	return orders, err
+}
+
+// selectionsFor gives each spec a selection of its own. Compilers come first, so that toolkits can pick them.
+// Libraries come last, once for each toolkit. A toolkit that the project selects is installed as the project wants it.
+func selectionsFor(here versions.Selection, specs []versions.Spec) []versions.Selection {
+	withLoads := func(s versions.Selection) versions.Selection {
+		s.Components = resolve.Content(s.With(specs...)).Components
+		return s
+	}
+	var compilers, others, toolkits, libraries []versions.Selection
+	for _, spec := range specs {
+		alone := versions.Selection{LockFile: here.LockFile, Locked: here.Locked}.With(spec)
+		switch tools.Named(spec.Tool).Role {
+		case tools.HostCompiler:
+			compilers = append(compilers, alone)
+		case tools.Toolkit:
+			if spec.Version.Matches(here.Choice(spec.Tool).Version) {
+				alone = here.With(spec)
+			}
+			others, toolkits = append(others, withLoads(alone)), append(toolkits, withLoads(alone))
+		case tools.Library:
+		default:
+			others = append(others, alone)
+		}
+	}
+	if toolkits == nil {
+		toolkits = []versions.Selection{withLoads(here)}
+	}
+	for _, spec := range specs {
+		for _, toolkit := range toolkits {
+			if tools.Is(spec.Tool, tools.Library) {
+				libraries = append(libraries, toolkit.With(spec))
+			}
+		}
+	}
+	return slices.Concat(compilers, others, libraries)
+}
+
+// InstallFiles installs what the user's own installers, archives or bundles hold.
+func (m *Manager) InstallFiles(ctx context.Context, paths []string) (InstallResult, error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil {
+			return InstallResult{}, fault.WithHint(fmt.Errorf("cannot install %s: %w", path, errors.Unwrap(err)), "check the path")
+		} else if info.IsDir() {
+			return InstallResult{}, fault.WithHint(fmt.Errorf("%s is a directory", path), "to adopt a toolkit that is unpacked, run `cuenv link`")
+		}
+	}
+	installer, err := m.installer()
+	if err != nil {
+		return InstallResult{}, err
+	}
+	outcome, err := installer.RunFiles(ctx, paths)
+	if err == nil {
+		m.syncShims(nil, nil)
+	}
+	return InstallResult{Outcome: outcome}, err
+}

@@ -1,0 +1,74 @@
+package manager
+
+import (
+	"slices"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Listed is a version on this machine.
+type Listed struct {
+	versions.Installation
+	Active     bool             `json:"active"`
+	Source     string           `json:"source,omitempty"`
+	Profile    versions.Profile `json:"profile,omitempty"`
+	Components []string         `json:"components,omitempty"`
+	Size       int64            `json:"size,omitempty"`
+}
+
+// Overview returns the tools to list when the user names none.
+func (m *Manager) Overview(remote bool) []string {
+	return slices.DeleteFunc(tools.Names(), func(name string) bool {
+		return remote && !tools.Named(name).Everyday() || m.inventory().PassesOver(name)
+	})
+}
+
+// List returns the named tools' installed, shared, linked and found versions.
+func (m *Manager) List(names []string) ([]Listed, error) {
+	here, err := m.ws.Select()
+	if err != nil {
+		m.ui.Warn(err)
+	}
+	activation := m.inventory().Activate(here)
+	list := []Listed{}
+	for _, name := range names {
+		all, err := m.inventory().All(everyVersion(name))
+		if err != nil {
+			return nil, err
+		}
+		active, _ := activation.Using(name)
+		for _, i := range all {
+			listed := m.describe(i)
+			listed.Active = i == active.Installation
+			list = append(list, listed)
+		}
+	}
+	return list, nil
+}
+
+func (m *Manager) describe(i versions.Installation) Listed {
+	entry := Listed{Installation: i}
+	if i.Kind == versions.Installed {
+		r, err := store.ReadReceipt(fsutil.Direct, i)
+		if err != nil {
+			m.ui.Warn(err)
+		}
+		entry.Source, entry.Profile, entry.Components = r.Source, r.Profile, r.Components
+		if entry.Size = r.Size; r.Size == 0 {
+			entry.Size = fsutil.Size(i.Path)
+		}
+	}
+	return entry
+}
+
+// Versions returns the versions of a tool that are on this machine, for tab completion.
+func (m *Manager) Versions(tool string) (list []versions.Version) {
+	present, _ := m.inventory().All(everyVersion(tool)) // Completion shows what it can.
+	for _, i := range present {
+		list = append(list, i.Version)
+	}
+	return list
+}

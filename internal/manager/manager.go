@@ -1,0 +1,77 @@
+// Package manager has a function for each thing that users do: a request goes in, and a result comes out.
+// It reports progress and asks questions through a UI, and leaves printing results to its caller.
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/host"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/ui"
+	"cuenv/internal/workspace"
+	"cuenv/internal/world"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// Manager does the commands' work in one directory.
+type Manager struct {
+	ws      workspace.Workspace
+	ui      *ui.UI
+	options Options
+	// installer is made once, since its sources remember what they have listed.
+	installer func() (install.Installer, error)
+	// graphics is set once the GPUs have been probed.
+	graphics *host.Graphics
+}
+
+// Options say how cuenv was started.
+type Options struct {
+	// Argv0 is the name that it was called by.
+	Argv0 string
+	// Yes answers every question.
+	Yes bool
+	// Hooked says that the calling shell has the hook.
+	Hooked bool
+}
+
+// Open returns the manager for a process that was started with env, in dir.
+func Open(env shellinit.Environ, dir string, u *ui.UI, o Options) (*Manager, error) {
+	ws, err := workspace.Open(world.New(env), dir)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{ws: ws, ui: u, options: o}
+	m.installer = sync.OnceValues(func() (install.Installer, error) { return m.newInstaller(ws.Inventory) })
+	return m, nil
+}
+
+func (m *Manager) inventory() resolve.Inventory { return m.ws.Inventory }
+
+func (m *Manager) store() versions.Store { return m.ws.Inventory.Store }
+
+// Tilde shortens a path for people.
+func (m *Manager) Tilde(path string) string { return m.ws.Config.Tilde(path) }
+
+// confirm asks before something is deleted. Where nobody can answer, the command itself counts as the answer.
+func (m *Manager) confirm(ctx context.Context, question string) bool {
+	return m.options.Yes || m.ui.Ask(ctx, question, true)
+}
+
+// ErrInterrupted ends a command that may have done a part of its work.
+var ErrInterrupted = errors.New("interrupted")
+
+var errDeclined = errors.New("nothing was removed")
+
+func everyVersion(tool string) versions.Spec {
+	return versions.Spec{Tool: tool, Version: versions.Latest}
+}
+
+func errNoToolkit(what string) error {
+	return fault.WithHint(fmt.Errorf("%s are made for one toolkit, and none is selected here", what), "run `cuenv use VERSION` first")
+}

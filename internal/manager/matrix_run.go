@@ -1,0 +1,90 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/install"
+	"cuenv/internal/proc"
+	"cuenv/internal/resolve"
+	"cuenv/internal/tools"
+	"cuenv/internal/ui"
+	"cuenv/versions"
+)
+
+func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []versions.Spec, r MatrixRequest) Run {
+	var words []string
+	for _, spec := range pair {
+		words = append(words, spec.Tool+string(spec.Version))
+	}
+	selection := here.With(pair...)
+	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version, Compiler: tools.Choice(tools.HostCompiler, selection).Version, Result: Failed}
+	m.ui.Say("== %s", e.Label)
+	pair, err := m.settleLatest(ctx, here, pair)
+	if selection = here.With(pair...); err == nil {
+		e.Reason, err = m.preparePair(ctx, selection)
+	}
+	if e.Reason != "" {
+		m.ui.Say("skipped: %s", e.Reason)
+		e.Result = Skipped
+		return e
+	}
+	if err == nil {
+		err = m.runUnder(ctx, selection, r, &e)
+	}
+	if err != nil {
+		m.ui.Warn(err)
+		e.Reason, _, _ = strings.Cut(ui.HideSecrets(err.Error()), "\n")
+	}
+	return e
+}
+
+// preparePair installs what a run needs, unless nvcc would reject the pair; then it says why.
+func (m *Manager) preparePair(ctx context.Context, selection versions.Selection) (rejection string, err error) {
+	if rejection = m.inventory().Rejection(selection); rejection != "" {
+		return rejection, nil
+	}
+	outcome, err := m.ensure(ctx, install.Order{Selection: selection})
+	if outcome.Trial != nil {
+		m.ui.Warn(outcome.Trial)
+	}
+	if mismatch, ok := errors.AsType[resolve.RejectedPinError](err); ok {
+		return mismatch.Error(), nil
+	}
+	return "", err
+}
+
+func (m *Manager) runUnder(ctx context.Context, selection versions.Selection, r MatrixRequest, e *Run) error {
+	env, activation, err := m.ws.Enter(selection)
+	if err != nil {
+		return err
+	}
+	toolkit, _ := activation.Playing(tools.Toolkit)
+	compiler, _ := activation.Playing(tools.HostCompiler)
+	e.Toolkit, e.Compiler = cmp.Or(toolkit.Version, e.Toolkit), cmp.Or(compiler.Version, e.Compiler)
+	program, err := proc.Which(fsutil.Direct, r.Command[0], env, activation)
+	if err != nil {
+		return err
+	}
+	env.Set(LabelVariable, e.Label)
+	delete(env, HookedVariable)
+	cmd := exec.CommandContext(ctx, program, r.Command[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env.Pairs(), r.Stdin, r.Stdout, r.Stderr
+	proc.Prepare(cmd)
+	start := time.Now()
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return err
+	}
+	e.Status, e.Seconds = new(cmd.ProcessState.ExitCode()), time.Since(start).Round(time.Millisecond).Seconds()
+	if cmd.ProcessState.Success() {
+		e.Result = Passed
+	} else {
+		e.Reason = cmd.ProcessState.String()
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/samples"
+	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// SamplesRequest names one sample, or all of them if Name is empty, and the new or empty directory for the copy.
+type SamplesRequest struct{ Name, Dir string }
+
+// SamplesResult says how to build the copy.
+type SamplesResult struct{ Dir, BuildCommand string }
+
+// Samples copies out samples for what is selected here, installing them first if need be.
+func (m *Manager) Samples(ctx context.Context, r SamplesRequest) (SamplesResult, error) {
+	if entries, err := os.ReadDir(r.Dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return SamplesResult{}, fault.WithHint(fmt.Errorf("%s is in the way", r.Dir), "name a new or empty directory")
+	}
+	if err := m.checkOutput(r.Dir); err != nil {
+		return SamplesResult{}, err
+	}
+	activation, sdks, err := m.sampleCollections(ctx)
+	if err != nil {
+		return SamplesResult{}, err
+	}
+	choice, err := samples.Choose(sdks, r.Name)
+	if err != nil {
+		return SamplesResult{}, err
+	}
+	if err := m.copySamples(ctx, activation, choice, r.Dir); err != nil {
+		return SamplesResult{}, err
+	}
+	dir := filepath.Join(r.Dir, choice.Dir)
+	return SamplesResult{Dir: dir, BuildCommand: samples.BuildCommand(dir, m.options.Hooked)}, nil
+}
+
+// SampleNames lists what Samples can copy.
+func (m *Manager) SampleNames(ctx context.Context) ([]string, error) {
+	_, sdks, err := m.sampleCollections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return samples.Names(sdks)
+}
+
+// sampleCollections returns NVIDIA's samples for the selected toolkit, and then those that other selected tools bring.
+func (m *Manager) sampleCollections(ctx context.Context) (activation *resolve.Activation, sdks []string, err error) {
+	if _, activation, err = m.enter(); err != nil {
+		return nil, nil, err
+	}
+	for _, active := range activation.Active {
+		if inside := tools.Named(active.Tool).SamplesDir; inside != "" {
+			sdks = append(sdks, filepath.Join(active.Path, inside))
+		}
+	}
+	toolkit, selected := activation.Playing(tools.Toolkit)
+	if !selected && len(sdks) == 0 {
+		return nil, nil, errNoToolkit("samples")
+	} else if !selected {
+		return activation, sdks, nil
+	}
+	own, err := m.ensureSamples(ctx, activation, toolkit.Installation)
+	if err != nil && len(sdks) > 0 && ctx.Err() == nil {
+		m.ui.Warn(err)
+		return activation, sdks, nil
+	}
+	return activation, append([]string{own}, sdks...), err
+}
+
+// ensureSamples returns the cuda-sdk that is selected, or else matches the toolkit.
+func (m *Manager) ensureSamples(ctx context.Context, activation *resolve.Activation, cuda versions.Installation) (string, error) {
+	if sdk, selected := activation.Playing(tools.Samples); selected {
+		return sdk.Path, nil
+	}
+	spec := tools.For(tools.Samples).At(cuda.Version.Truncate(2))
+	if slices.ContainsFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool { return l.Version == cuda.Version }) {
+		if _, found, _ := m.inventory().Find(spec, nil); !found {
+			spec.Version = cuda.Version // That very installer may be in the cache.
+		}
+	}
+	if _, err := m.ensure(ctx, install.Order{Selection: versions.Selection{}.With(spec)}); err != nil {
+		return "", err
+	}
+	sdk, err := m.inventory().Require(versions.Selection{}.With(spec), spec.Tool)
+	return sdk.Path, err
+}
+
+// copySamples makes the copy a project of its own. A picked gcc is pinned there, because the makefiles call g++ themselves.
+func (m *Manager) copySamples(ctx context.Context, activation *resolve.Activation, choice samples.Choice, dir string) error {
+	var specs []versions.Spec
+	for _, active := range activation.Active {
+		if role := tools.Named(active.Tool).Role; role == tools.Toolkit || role == tools.HostCompiler || role == tools.OpenCL {
+			specs = append(specs, versions.Spec{Tool: active.Tool, Version: active.Version})
+		}
+	}
+	env, _, err := m.ws.Enter(activation.Selection.With(specs...))
+	if err != nil {
+		return err
+	}
+	if strings.ContainsAny(env["CUDA_HOME"], " \t") {
+		m.ui.Warn(fault.WithHint(errors.New("the toolkit's path has a space, which NVIDIA's makefiles do not quote"), "set CUENV_ROOT to a path without one"))
+	}
+	defaults := samples.Defaults{Toolkit: env["CUDA_HOME"]}
+	if _, paired := activation.Playing(tools.HostCompiler); paired {
+		defaults.Compilers = filepath.Dir(env["CXX"])
+	}
+	if err := choice.Copy(dir, defaults); err != nil {
+		return err
+	}
+	if _, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, versions.Options{}); err != nil {
+		return err
+	}
+	return samples.BuildHelpers(ctx, dir, choice.Dir, env, m.ui.Say)
+}

@@ -1,0 +1,89 @@
+package manager
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuenv/internal/bundle"
+	"cuenv/internal/cache"
+	"cuenv/internal/diagnose/explain"
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/source"
+	"cuenv/internal/source/conda"
+	"cuenv/internal/source/download"
+	"cuenv/internal/source/github"
+	"cuenv/internal/source/imported"
+	"cuenv/internal/source/oldgcc"
+	"cuenv/internal/source/redist"
+	"cuenv/internal/source/runfile"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// installerFor returns the installer for a platform. For another than this machine's it can only plan.
+func (m *Manager) installerFor(platform string) (installer install.Installer, known bool, err error) {
+	if platform == m.inventory().Host.Platform() {
+		installer, err = m.installer()
+		return installer, true, err
+	}
+	for _, h := range host.Others() {
+		if h.Platform() == platform {
+			installer, err = m.newInstaller(resolve.Inventory{Machine: tools.Machine{Host: h, Store: versions.Store{Root: h.Root}, Prober: m.inventory().Prober}})
+			return installer, true, err
+		}
+	}
+	return installer, false, nil
+}
+
+func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error) {
+	c := m.ws.Config
+	client := &download.Client{
+		Cache: cache.Dir(c.Cache).Downloads(), Checksums: filepath.Join(c.Root, "checksums"),
+		Offline: c.Offline, UI: m.ui, Pause: 200 * time.Millisecond, Patience: time.Minute,
+	}
+	forge := conda.New(c, inv.Machine, m.ws.World.Own(), client)
+	archives := &redist.Source{Mirror: c.NVIDIAMirror, Client: client, Host: inv.Host}
+	runfiles := runfile.Source{Mirror: c.NVIDIAMirror, Client: client, Host: inv.Host}
+	oldGCC := oldgcc.Source{Mirror: c.GCCMirror, Client: client, Host: inv.Host, Support: forge.Support}
+	all := []source.Source{forge, archives, runfiles, oldGCC, github.Source{Mirror: c.SamplesMirror, Client: client}}
+
+	preferred := []source.Source{forge, archives, runfiles}
+	switch {
+	case c.Source == conda.Name:
+		preferred = []source.Source{forge}
+	case c.Source == redist.Name:
+		preferred = []source.Source{archives, runfiles}
+	case c.Source != "":
+		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source), "set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
+	case fsutil.Direct.FirstProgram(m.ws.World.List("PATH"), "micromamba") == "":
+		preferred = []source.Source{archives, forge, runfiles}
+	}
+	return install.Installer{
+		Inventory: inv, UI: m.ui, Accept: m.acceptTerms,
+		Diagnose: func(ctx context.Context, output string, activation *resolve.Activation) string {
+			return explain.GatherFor(ctx, m.ws, activation).Advice(output)
+		},
+		Import: imported.Files{
+			Bundles:    bundle.Importer{Platform: inv.Host.Platform(), UI: m.ui},
+			Installers: runfile.Importer{Host: inv.Host, UI: m.ui, GCC: oldGCC},
+		}.Import,
+		Sources: func(tool string) []source.Source {
+			if tools.Named(tool).NVIDIA != "" { // CUENV_SOURCE is about what both of them have.
+				return preferred
+			}
+			return all
+		},
+	}, nil
+}
+
+func (m *Manager) acceptTerms(ctx context.Context, terms string) bool {
+	m.ui.Say("\n%s\n", strings.TrimSpace(terms))
+	return m.options.Yes || m.ui.Ask(ctx, "Do you accept this licence?", false)
+}

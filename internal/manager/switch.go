@@ -1,0 +1,114 @@
+package manager
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"cuenv/internal/replay"
+	"cuenv/internal/resolve"
+	"cuenv/internal/watch"
+	"cuenv/internal/workspace"
+	"cuenv/internal/world"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// SwitchRequest is what a shell's hook asks when something has changed.
+type SwitchRequest struct {
+	// Argv is the whole command line, under which the answer is remembered.
+	Argv []string
+	Env  shellinit.Environ
+	Dir  string
+	// Shell is the one that asks, and ShellName what it calls itself.
+	Shell     shellinit.Shell
+	ShellName string
+	// Announce asks for a line that says what is now in use.
+	Announce bool
+	// Told holds the marks of the messages that the shell has shown. It is empty in a new shell.
+	Told string
+	// Stamps says that the hook tells files apart by their times, in whole seconds.
+	Stamps bool
+	// Watches says that the hook can check what the answer came from.
+	Watches bool
+}
+
+// SwitchResult brings a shell up to date.
+type SwitchResult struct {
+	// Script is for the shell to evaluate.
+	Script string
+	// Announcement and Warnings are what the shell has not shown yet.
+	Announcement string
+	Warnings     []error
+}
+
+// stampTick is how long a hook that goes by whole seconds could miss a second edit.
+const stampTick = 1100 * time.Millisecond
+
+// Switch answers a hook. It cannot fail: whatever goes wrong is a warning, and leaves the shell as its user set it up.
+func Switch(r SwitchRequest) SwitchResult {
+	recorded, record := world.Recorded(r.Env)
+	var generation, seen string
+	var here versions.Selection
+	ws, err := workspace.Open(recorded, r.Dir)
+	if err == nil {
+		// This is taken before the store is read, so that a change in between shows at the next prompt.
+		var present bool
+		if generation, present = ws.Inventory.Generation(); present {
+			seen = "g"
+		}
+		here, err = ws.Select()
+	}
+	activation := &resolve.Activation{Problems: []error{err}}
+	if err == nil {
+		activation = ws.Activate(here)
+	}
+	if r.Stamps && record.ChangedWithin(stampTick) {
+		seen += "?" // The hook never sees this itself, and so asks again.
+		record.Doubt()
+	}
+
+	// A new shell always applies the change again, since its rc files may have put other entries in front.
+	var updates []shellinit.Update
+	if r.Told == "" || !activation.Change.InEffect(r.Env) {
+		updates = r.Env.Updates(activation.Change.Apply(r.Env))
+	}
+	result, marks := r.news(activation)
+	result.Script = r.Shell.Script(updates) +
+		r.Shell.Assign("_cuenv_told", marks) +
+		r.Shell.Assign("_cuenv_generation", generation) +
+		r.Shell.Assign("_cuenv_watch", "") + // Shells that were started before an upgrade still read this one.
+		r.Shell.Assign("_cuenv_seen", seen)
+	var watched watch.Set
+	if r.Watches {
+		watched = watch.For(r.ShellName, record, ws.Inventory.Stores(), ws.Config.Cache)
+		watched.Project = here.Project
+		result.Script += watched.Script(r.ShellName, r.Shell.Quote)
+	}
+	if len(activation.Problems)+len(activation.Notices) == 0 {
+		answer := replay.Answer{Stdout: result.Script, Stderr: result.Announcement}
+		ws.Remember(record, r.Argv, answer, activation.Change, updates, watched.TimeFiles()...)
+	}
+	return result
+}
+
+// news returns what the shell has not been told yet, and the marks of all that holds now.
+func (r SwitchRequest) news(activation *resolve.Activation) (result SwitchResult, marks string) {
+	marks = "."
+	isNew := func(text string) bool {
+		mark := fmt.Sprintf("%08x.", crc32.ChecksumIEEE([]byte(text)))
+		marks += mark
+		return !strings.Contains(r.Told, mark)
+	}
+	if summary := activation.Summary(); summary != "" && isNew(summary) && r.Announce {
+		result.Announcement = "cuenv: " + summary + "\n"
+	}
+	for _, message := range slices.Concat(activation.Problems, activation.Notices) {
+		if isNew(message.Error()) {
+			result.Warnings = append(result.Warnings, message)
+		}
+	}
+	return result, marks
+}

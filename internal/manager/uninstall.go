@@ -1,0 +1,102 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Uninstall removes installed versions and forgets linked ones, and returns them.
+func (m *Manager) Uninstall(ctx context.Context, specs []versions.Spec) (doomed []versions.Installation, err error) {
+	for _, spec := range specs { // All are checked first, so that a typo removes nothing.
+		builds, err := m.removable(spec)
+		if builds == nil {
+			builds = store.HalfRemoved(m.store(), spec)
+		}
+		if builds == nil {
+			store.Tidy(m.store())
+			return nil, err
+		}
+		for _, i := range builds {
+			if i.Path == m.store().DirOf(i) && !store.Owns(m.store(), i) {
+				return nil, store.NotOwned(i)
+			}
+			if !slices.Contains(doomed, i) {
+				doomed = append(doomed, i)
+			}
+		}
+	}
+	if !m.confirmRemoval(ctx, doomed) {
+		return nil, errDeclined
+	}
+	unlock, err := store.Installing.Take(ctx, m.store(), m.ui)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return doomed, store.Remove(m.store(), doomed, func() { m.syncShims(nil, doomed) })
+}
+
+// removable returns the one stored version that spec names: each of its builds, or else its link.
+func (m *Manager) removable(spec versions.Spec) ([]versions.Installation, error) {
+	matches, err := m.store().List(spec.Tool, spec.Version)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, i := range matches {
+		names = append(names, string(i.Version))
+	}
+	names = slices.Compact(names)
+	for _, i := range matches {
+		if i.Version == spec.Version || len(names) == 1 {
+			return slices.DeleteFunc(matches, func(other versions.Installation) bool { return other.Version != i.Version || other.Kind != i.Kind }), nil
+		}
+	}
+	if len(names) > 1 {
+		return nil, fault.WithHint(fmt.Errorf("%s %s matches %s", spec.Tool, spec.Version, strings.Join(names, " and ")), "name one of them in full")
+	}
+	switch found, _ := m.inventory().All(spec); {
+	case len(found) == 0:
+		return nil, fault.WithHint(fmt.Errorf("%s %s is not installed", spec.Tool, spec.Version), "`cuenv list` shows what is")
+	case found[0].Shared:
+		return nil, fault.WithHint(fmt.Errorf("%s at %s belongs to a shared store", found[0], found[0].Path), "ask its owner, or take it out of CUENV_SHARED_ROOTS")
+	default:
+		return nil, fault.WithHint(fmt.Errorf("%s at %s is not cuenv's to remove", found[0], found[0].Path), "remove it the way that it was installed")
+	}
+}
+
+// confirmRemoval says which known projects use what is doomed, and asks before deleting what is in use.
+func (m *Manager) confirmRemoval(ctx context.Context, doomed []versions.Installation) bool {
+	uses, _ := m.usage() // A project that cannot be read is no reason to keep quiet about the others.
+	for _, i := range doomed {
+		question := ""
+		if uses.Selected[i.Path] {
+			question = tools.Label(i) + " is in use here. Remove it?"
+		}
+		if i.Kind == versions.Installed {
+			if user := store.User(m.store(), i); user != "" {
+				m.ui.Warn(fmt.Errorf("%s is using %s", user, tools.Label(i)))
+				question = cmp.Or(question, "Remove it?")
+			}
+		}
+		if projects := uses.Projects[i.Path]; len(projects) > 0 {
+			for n, project := range projects {
+				projects[n] = m.Tilde(project)
+			}
+			m.ui.Warn(fmt.Errorf("%s is used by:\n  %s", tools.Label(i), strings.Join(projects, "\n  ")))
+			question = cmp.Or(question, "Remove it?")
+		}
+		if question != "" && i.Kind == versions.Installed && !m.confirm(ctx, question) {
+			return false
+		}
+	}
+	return true
+}

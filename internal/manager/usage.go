@@ -1,0 +1,79 @@
+package manager
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/internal/world"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// usage looks at every known project. After an error some uses may be missing.
+func (m *Manager) usage() (store.Usage, error) {
+	known, damaged, err := store.Projects(m.store())
+	usage := store.Usage{Projects: map[string][]string{}, Selected: map[string]bool{}, Doubts: map[string]string{}, Damaged: damaged}
+	failures := []error{err, m.checkStoresReadable()}
+	for _, project := range known {
+		switch {
+		case project.HasFile():
+			paths, err := m.usedIn(m.ws.FileSelector(), project.Dir, project.Uses)
+			for _, path := range paths {
+				usage.Projects[path] = append(usage.Projects[path], project.Dir)
+			}
+			failures = append(failures, err)
+		case project.Unmounted():
+			for _, use := range project.Uses {
+				usage.Doubts[filepath.Join(m.store().Root, use.Tree)] = fmt.Sprintf("%s used it, and %s is not mounted here", project.Dir, project.Mount)
+			}
+		default:
+			usage.Gone = append(usage.Gone, project.Dir)
+		}
+	}
+	global, globalErr := m.usedIn(m.ws.FileSelector(), "", nil)
+	here, hereErr := m.usedIn(m.ws.Selector(), m.ws.Dir, nil)
+	byFiles, _ := m.usedIn(m.ws.FileSelector(), m.ws.Dir, nil) // The call above has already reported any error.
+	for _, path := range slices.Concat(global, here, byFiles) {
+		usage.Selected[path] = true
+	}
+	return usage, cmp.Or(errors.Join(failures...), globalErr, hereErr)
+}
+
+// checkStoresReadable is needed because nobody can say what a project selects while a store is out of sight.
+func (m *Manager) checkStoresReadable() error {
+	for _, tool := range tools.Names() {
+		if _, err := m.inventory().Stored(everyVersion(tool)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// usedIn returns the paths that a directory uses: in this shell, in one with no special settings, and wherever it was noted.
+func (m *Manager) usedIn(selector versions.Selector, dir string, noted []store.TreeUse) (paths []string, err error) {
+	selection, err := selector.Select(dir)
+	if err != nil {
+		return nil, err
+	}
+	selection = m.inventory().Narrow(selection)
+	plain := m.inventory()
+	plain.Shared, plain.World = nil, world.New(shellinit.Environ{"PATH": plain.Host.Path("/usr/bin")})
+	for _, i := range slices.Concat(m.inventory().InUse(selection), plain.InUse(selection)) {
+		paths = append(paths, i.Path)
+		for _, use := range noted {
+			if tools.Is(i.Tool, tools.Toolkit) && use.For == i.Version {
+				paths = append(paths, filepath.Join(m.store().Root, use.Tree))
+			}
+		}
+	}
+	// Another machine that shares this store may need the locked compiler.
+	if compiler := tools.For(tools.HostCompiler).Name; selection.LockedVersion(compiler) != "" {
+		paths = append(paths, m.store().Dir(compiler, selection.LockedVersion(compiler)))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths))), nil
+}

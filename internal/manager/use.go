@@ -1,0 +1,151 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/install"
+	"cuenv/internal/resolve"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Scope says where a choice holds.
+type Scope int
+
+// The scopes. For InShell nothing is recorded: the caller hands the choice to the shell.
+const (
+	InProject Scope = iota
+	Everywhere
+	InShell
+)
+
+// UseRequest is a choice of versions.
+type UseRequest struct {
+	Specs   []versions.Spec
+	Content versions.Options
+	Scope   Scope
+}
+
+// UseResult is a choice that has been made.
+type UseResult struct {
+	Chosen []Chosen
+	// Active says that anything at all is selected.
+	Active bool
+	// Unfit says why what the toolkit builds will not simply run on this machine.
+	Unfit error
+	// Overridden lists the stronger choices that still hold in this directory.
+	Overridden []versions.Choice
+	// UpdatedLock is the project's lock, if that changed.
+	UpdatedLock string
+	// Failure is a test build or an update of the lock that failed. The choice stands all the same.
+	Failure error
+}
+
+// Chosen is one spec of a request, with "latest" turned into a number.
+type Chosen struct {
+	versions.Spec
+	// Installation is what it selects. It is zero for the system's.
+	Installation versions.Installation
+	// File is the project file that records it, if any.
+	File string
+	// PassedOver says that the tool does not exist for this system.
+	PassedOver bool
+}
+
+// Use installs what a choice lacks, and then records the choice.
+func (m *Manager) Use(ctx context.Context, r UseRequest) (UseResult, error) {
+	if r.Scope == InProject {
+		if err := m.checkWrites(m.projectDir(), versions.ProjectFile, versions.VersionFile, versions.LockFile); err != nil {
+			return UseResult{}, err
+		}
+	}
+	release, err := m.holdOffPruning(ctx)
+	if err != nil {
+		return UseResult{}, err
+	}
+	defer release()
+
+	selection, err := m.beneath(r.Scope)
+	if err != nil {
+		return UseResult{}, err
+	}
+	if r.Specs, err = m.settleLatest(ctx, selection, r.Specs); err != nil {
+		return UseResult{}, err
+	}
+	if selection, err = withContent(m.inventory().Narrow(selection.With(r.Specs...)), r.Content); err != nil {
+		return UseResult{}, err
+	}
+	if err := m.checkCompat(ctx, selection, r.Content); err != nil {
+		return UseResult{}, err
+	}
+
+	// A lock names packages, which a toolkit that is merely found on the machine does not have.
+	locked := r.Scope == InProject && fsutil.Direct.Exists(filepath.Join(m.projectDir(), versions.LockFile))
+	installed, err := m.ensure(ctx, install.Order{Selection: selection, OwnCopies: locked})
+	if err != nil {
+		return UseResult{}, err
+	}
+	files, err := m.record(r)
+	if err != nil {
+		return UseResult{}, err
+	}
+
+	result := m.describeUse(ctx, r, installed.Activation, files)
+	if locked {
+		var lock LockResult
+		if lock, err = m.writeLock(ctx, LockRequest{}); lock.Changed && err == nil {
+			result.UpdatedLock = lock.Path
+		}
+	}
+	m.noteHere()
+	result.Failure = errors.Join(installed.Trial, err)
+	return result, nil
+}
+
+// beneath returns the selection that a choice joins, without the choices that are stronger than its scope.
+func (m *Manager) beneath(scope Scope) (versions.Selection, error) {
+	switch scope {
+	case InShell:
+		return m.ws.Selector().Select(m.ws.Dir)
+	case Everywhere:
+		return m.ws.FileSelector().Select("")
+	default:
+		return m.ws.FileSelector().Select(m.ws.Dir)
+	}
+}
+
+// record keeps the choice. For a project it returns the file that holds each spec.
+func (m *Manager) record(r UseRequest) (files []string, err error) {
+	switch r.Scope {
+	case InShell:
+		return nil, nil
+	case Everywhere:
+		if _, err := versions.Record(m.store().GlobalFile(), tools.Names(), r.Specs, r.Content); err != nil {
+			return nil, err
+		}
+		return nil, m.store().Touch()
+	default:
+		m.ws.NoteProject(m.projectDir())
+		return versions.Record(filepath.Join(m.projectDir(), versions.ProjectFile), tools.Names(), r.Specs, r.Content)
+	}
+}
+
+func (m *Manager) describeUse(ctx context.Context, r UseRequest, activation *resolve.Activation, files []string) UseResult {
+	result := UseResult{Active: len(activation.Active) > 0, Unfit: m.unfitness(ctx, activation)}
+	here, err := m.ws.Select() // The hook and every other command report an error.
+	for n, spec := range r.Specs {
+		active, _ := activation.Using(spec.Tool)
+		chosen := Chosen{Spec: spec, Installation: active.Installation, PassedOver: m.inventory().PassesOver(spec.Tool)}
+		if files != nil {
+			chosen.File = files[n]
+		}
+		result.Chosen = append(result.Chosen, chosen)
+		if choice := here.Choice(spec.Tool); err == nil && r.Scope != InShell && choice.Version != spec.Version && choice.SetBy != "" {
+			result.Overridden = append(result.Overridden, choice)
+		}
+	}
+	return result
+}

@@ -1,0 +1,5 @@
+package early
+
+import "cuenv/internal/replay"
+
+func init() { replay.Replay() }

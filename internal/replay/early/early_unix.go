@@ -1,7 +1,0 @@
-//go:build unix
-
-package early
-
-import "cuenv/internal/replay"
-
-func init() { replay.Replay() }

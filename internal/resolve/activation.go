@@ -1,0 +1,181 @@
+package resolve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/hostcc"
+	"cuenv/internal/shquote"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/shellinit"
+	"cuenv/versions"
+)
+
+// Activation is what a selection comes to on this machine.
+type Activation struct {
+	Selection versions.Selection
+	Change    shellinit.Change
+	// Active lists what is in use, including a compiler that cuenv picked.
+	Active []Active
+	// Generated lists the directories of launchers that Change names. They have to be written before it is used.
+	Generated []store.Generated
+	// Problems are choices that could not be met. Their tools are left out of Change.
+	Problems []error
+	// Notices are worth a line, and stop nothing.
+	Notices []error
+	// Compat says that the toolkit's own user-space driver is in effect.
+	Compat bool
+
+	inventory     Inventory
+	systemRuntime func() []string
+	// vendors are the OpenCL drivers that the selected tools bring.
+	vendors []tools.Vendor
+}
+
+// Active is an installation in use.
+type Active struct {
+	versions.Installation
+	// PickedFor names the program that it serves, if cuenv chose it rather than the user.
+	PickedFor string
+}
+
+// Activate works out the environment for a selection. It takes no lock and uses no network.
+func (inv Inventory) Activate(selection versions.Selection) *Activation {
+	a := &Activation{Selection: selection, inventory: inv, systemRuntime: hostcc.SystemRuntime(inv.Host)}
+	var prompt []string
+	for _, tool := range tools.All() {
+		if selection.Choice(tool.Name).Version == versions.System {
+			continue
+		}
+		i, err := a.find(tool)
+		if err == nil {
+			err = a.add(tool, i)
+		}
+		if err != nil {
+			a.Problems = append(a.Problems, err)
+			continue
+		}
+		prompt = append(prompt, tool.Name+" "+string(tool.Series(i.Version)))
+	}
+	a.addVendors()
+	if len(prompt) > 0 {
+		a.Change.Set("CUENV_PROMPT", strings.Join(prompt, ", "))
+	}
+	return a
+}
+
+// find returns the selected installation of a tool, if it is fit for use.
+func (a *Activation) find(tool tools.Tool) (versions.Installation, error) {
+	i, err := a.inventory.Require(a.Selection, tool.Name)
+	if err != nil {
+		return i, err
+	}
+	lacking, err := a.inventory.Lacks(i, Content(a.Selection))
+	if store.IsDamage(err) { // The tree may work without its receipt.
+		a.Notices = append(a.Notices, err)
+	} else if err != nil {
+		return i, err
+	}
+	if err := a.inventory.CheckPrograms(i); err != nil {
+		return i, err
+	}
+	if len(lacking) > 0 {
+		a.notice(fmt.Errorf("%s lacks %s", i, strings.Join(lacking, ", ")), "run `cuenv install`")
+	}
+	return i, nil
+}
+
+func (a *Activation) add(tool tools.Tool, i versions.Installation) (err error) {
+	a.Active = append(a.Active, Active{Installation: i})
+	for _, name := range tool.Variables {
+		a.Change.Set(name, i.Path)
+	}
+	switch tool.Role {
+	case tools.Toolkit:
+		err = a.addToolkit(tool, i)
+	case tools.HostCompiler:
+		a.addPinnedCompiler(tool, i)
+	case tools.Library:
+		a.addLibrary(i)
+	case tools.OpenCL:
+		a.addOpenCL(tool, i)
+	case tools.Samples:
+	}
+	if tool.Caveat != nil && tool.Caveat(i) != nil {
+		a.Notices = append(a.Notices, tool.Caveat(i))
+	}
+	return err
+}
+
+func (a *Activation) notice(err error, hint string, args ...any) {
+	a.Notices = append(a.Notices, fault.WithHint(err, hint, args...))
+}
+
+// generate returns the directory that will hold these files.
+func (a *Activation) generate(files ...store.File) string {
+	g := store.GeneratedIn(cmp.Or(a.inventory.LauncherRoot, a.inventory.Store.Root), files...)
+	a.Generated = append(a.Generated, g)
+	return g.Dir
+}
+
+// launcher runs the program at target under another name, so that it can lead PATH
+// without the rest of /usr/bin. It is a script, since nvcc loses its profile behind a link.
+func launcher(name, target string, flags ...string) store.File {
+	command := shquote.Quote(target)
+	for _, flag := range flags {
+		command += " " + shquote.Quote(flag)
+	}
+	return store.File{Name: name, Text: "#!/bin/sh\nexec " + command + " \"$@\"\n"}
+}
+
+// Err returns the problems as one error, or nil.
+func (a *Activation) Err() error { return errors.Join(a.Problems...) }
+
+// Using returns the installation in use for a tool.
+func (a *Activation) Using(tool string) (Active, bool) {
+	return a.first(func(active Active) bool { return active.Tool == tool })
+}
+
+// Playing returns the first installation in use that has a role.
+func (a *Activation) Playing(role tools.Role) (Active, bool) {
+	return a.first(func(active Active) bool { return tools.Is(active.Tool, role) })
+}
+
+func (a *Activation) first(matches func(Active) bool) (Active, bool) {
+	if at := slices.IndexFunc(a.Active, matches); at >= 0 {
+		return a.Active[at], true
+	}
+	return Active{}, false
+}
+
+// Summary returns a text such as "cuda 12.4.1, gcc 13.4.0".
+func (a *Activation) Summary() string {
+	names := make([]string, len(a.Active))
+	for i, active := range a.Active {
+		names[i] = active.String()
+	}
+	return strings.Join(names, ", ")
+}
+
+// Trials returns the small builds that show a tool to work under this activation.
+func (a *Activation) Trials(tool tools.Tool) []tools.Trial {
+	if tool.Trial.Command == "" || tool.Trial.Command == "nvcc" && !WantsCompiler(a.Selection) {
+		return nil
+	}
+	trials := []tools.Trial{tool.Trial}
+	// The toolkit that a compiler comes to serve decides whether it is sealed, so both modes are tried.
+	active, _ := a.Using(tool.Name)
+	if bin := tool.Compiler.Bin; bin != nil && active.Kind == versions.Installed && a.inventory.unreadableGlibc(versions.Installation{}) == "" {
+		sealed := tool.Trial
+		sealed.What += " against its own old glibc"
+		sealed.Command = filepath.Join(bin(active.Installation, true), sealed.Command)
+		trials = append(trials, sealed)
+	}
+	return trials
+}

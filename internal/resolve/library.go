@@ -1,0 +1,59 @@
+package resolve
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"cuenv/internal/hostcc"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// addLibrary lets compilers, CMake and the loader find a library with no flags.
+func (a *Activation) addLibrary(i versions.Installation) {
+	a.Change.Prepend("CMAKE_PREFIX_PATH", i.Path)
+	if a.inventory.Host.IsWindows() {
+		a.addWindowsLibrary(i)
+		return
+	}
+	lib := filepath.Join(i.Path, "lib")
+	a.addSearchPaths(i.Path, lib)
+	// Its headers include the toolkit's, which only nvcc finds by itself.
+	if toolkit, ok := a.Playing(tools.Toolkit); ok && !a.inventory.Home(toolkit.Path).Shared() {
+		a.addSearchPaths(toolkit.Path, a.inventory.Home(toolkit.Path).Lib())
+	}
+	if a.addLibraries(i, lib) {
+		a.addNewerRuntime(i)
+	}
+}
+
+func (a *Activation) addSearchPaths(root, lib string) {
+	a.Change.Prepend("CPATH", filepath.Join(root, "include"))
+	a.Change.Prepend("LIBRARY_PATH", lib)
+}
+
+// addNewerRuntime adds a tree's own libstdc++, only where the system's is too old to load the tree's libraries.
+func (a *Activation) addNewerRuntime(i versions.Installation) {
+	if dir := hostcc.NeededRuntime(a.inventory.World.Files, i.Path, a.systemRuntime); dir != "" {
+		a.Change.Prepend("LIBRARY_PATH", dir)
+		a.Change.Prepend("LD_LIBRARY_PATH", dir)
+	}
+}
+
+// addLibraries applies the library_path setting to one directory, and reports whether it was added.
+func (a *Activation) addLibraries(i versions.Installation, dir string) bool {
+	switch a.Selection.LibraryPath {
+	case versions.LibraryPathNever:
+		return false
+	case versions.LibraryPathAlways:
+	default:
+		python := a.inventory.Host.ActivePython(a.inventory.World.Getenv)
+		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
+			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
+				i, python.Prefix, filepath.Base(shadowed[0])))
+			return false
+		}
+	}
+	a.Change.Prepend("LD_LIBRARY_PATH", dir)
+	return true
+}

@@ -1,0 +1,88 @@
+package resolve
+
+import (
+	"fmt"
+	"strings"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Need asks for a version of a tool to be installed.
+type Need struct {
+	Tool    string
+	Accepts func(versions.Version) bool
+	Example versions.Version // for advice
+	Reason  string
+}
+
+// RejectedPinError is a pinned compiler that nvcc would not run.
+type RejectedPinError struct{ error }
+
+// UnusableError is a toolkit that no download would make work.
+type UnusableError struct{ error }
+
+// CompilerNeed returns the compiler that has to be installed for a toolkit, or nil.
+// A toolkit that is only planned has no Path.
+func (inv Inventory) CompilerNeed(s versions.Selection, toolkit versions.Installation) (*Need, error) {
+	if inv.Host.IsWindows() || !WantsCompiler(s) {
+		return nil, nil
+	}
+	p := inv.pairingFor(toolkit, tools.Playing(tools.HostCompiler, s))
+	if !inv.Picks(s) {
+		return nil, p.checkPin(s)
+	}
+	reason := p.againstSystem()
+	if reason == "" {
+		return nil, nil
+	}
+	if _, found, err := p.pick(s); found || err != nil {
+		return nil, err
+	}
+	if p.needs32Bit() {
+		err := fmt.Errorf("this %s is the 32-bit toolkit, and the compilers that cuenv installs build only 64-bit programs", toolkit)
+		return nil, fault.WithHint(UnusableError{err}, "`cuenv use %s` takes the 64-bit toolkit, once no other %[1]s is installed; "+
+			"or first adopt a gcc %s that can build with -m32, with `cuenv link PATH`", toolkit.Version.Truncate(2), p.suggested)
+	}
+	return new(p.need(s, reason)), nil
+}
+
+func (p pairing) need(s versions.Selection, reason string) Need {
+	if locked := p.lockedPick(s); locked != "" {
+		return Need{Tool: p.kind.Name, Accepts: func(v versions.Version) bool { return v == locked }, Example: locked, Reason: reason}
+	}
+	accepts := func(v versions.Version) bool { return p.mayPick(v) && cuda.AtMost(v, p.suggested) }
+	return Need{Tool: p.kind.Name, Accepts: accepts, Example: p.suggested, Reason: reason}
+}
+
+// checkPin refuses a pinned compiler that nvcc would reject outright.
+func (p pairing) checkPin(s versions.Selection) error {
+	pinned, found, err := p.inventory.Chosen(s, p.kind.Name)
+	if err != nil || !found || cuda.AtMost(pinned.Version, p.accepts.Max) {
+		return err
+	}
+	err = fmt.Errorf("%s accepts %s up to %s, not the pinned %s", p.toolkit, p.kind.Name, p.accepts.Max, pinned.Version)
+	return fault.WithHint(RejectedPinError{err}, "run `cuenv use %s %s`", p.toolkit.Version.Truncate(2), p.advice())
+}
+
+// Rejection says why nvcc would refuse a selection's compiler, judging before anything is downloaded. It may return "".
+func (inv Inventory) Rejection(s versions.Selection) string {
+	wanted := tools.Choice(tools.Toolkit, s)
+	toolkit, found, _ := inv.Chosen(s, wanted.Tool) // Installing reports any error.
+	if !found {
+		toolkit = planned(wanted.Version)
+	}
+	pin := tools.Choice(tools.HostCompiler, s)
+	if pin.Origin == versions.FromSystem || !strings.Contains(string(toolkit.Version), ".") {
+		return ""
+	}
+	if system, err := inv.Prober.Default(inv.World.List("PATH")); pin.Version == versions.System && err == nil {
+		pin.Version = system.Version
+	}
+	if limit := inv.pairingFor(toolkit, tools.Named(pin.Tool)).accepts.Max; pin.Version != versions.System && !cuda.AtMost(pin.Version, limit) {
+		return fmt.Sprintf("%s accepts %s up to %s", toolkit, pin.Tool, limit)
+	}
+	return ""
+}

@@ -1,0 +1,98 @@
+package resolve
+
+import (
+	"slices"
+
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// mayPick reports whether cuenv would choose a gcc for the toolkit by itself.
+func (p pairing) mayPick(gcc versions.Version) bool {
+	return p.objection(gcc) == "" && gcc.Compare(p.oldestPick()) >= 0 && (p.wrapper == nil || p.wrapper.Tries(gcc))
+}
+
+// lockedPick returns the gcc that a lock fixes although the project pins none, if it suits the toolkit.
+func (p pairing) lockedPick(s versions.Selection) versions.Version {
+	if locked := s.LockedVersion(p.kind.Name); locked != "" && p.mayPick(locked) {
+		return locked
+	}
+	return ""
+}
+
+// LockedPick is lockedPick for a toolkit that need not be installed.
+func (inv Inventory) LockedPick(s versions.Selection, toolkit versions.Version) versions.Version {
+	return inv.defaultPairing(planned(toolkit)).lockedPick(s)
+}
+
+// pick chooses among the compilers that are already here. Where an old glibc is
+// called for, an old gcc that the user took the trouble to link is still tried, last.
+func (p pairing) pick(s versions.Selection) (versions.Installation, bool, error) {
+	anyVersion := p.kind.At(versions.Latest)
+	if locked := p.lockedPick(s); locked != "" {
+		return p.inventory.Find(anyVersion, Want{Choice: versions.Choice{Spec: anyVersion}, Locked: locked}.Accepts)
+	}
+	if p.needs32Bit() {
+		return p.inventory.Find(anyVersion, func(gcc versions.Installation) bool {
+			return p.objection(gcc.Version) == "" && gcc.Kind != versions.Installed
+		})
+	}
+	gcc, found, err := p.inventory.Find(anyVersion, func(gcc versions.Installation) bool {
+		return p.mayPick(gcc.Version) && (p.sealed == "" || gcc.Kind == versions.Installed)
+	})
+	if found || err != nil || p.sealed == "" {
+		return gcc, found, err
+	}
+	return p.inventory.Find(anyVersion, func(gcc versions.Installation) bool {
+		return p.objection(gcc.Version) == "" && gcc.Kind == versions.Linked && gcc.Version.Compare("7") < 0
+	})
+}
+
+// oldestPick keeps the gcc 4.4 that one project needed from serving every toolkit that states no lower limit.
+func (p pairing) oldestPick() versions.Version {
+	return slices.MinFunc([]versions.Version{p.suggested, "7"}, versions.Version.Compare)
+}
+
+// planned returns a toolkit of cuenv's own that is not there yet.
+func planned(version versions.Version) versions.Installation {
+	return versions.Installation{Tool: tools.For(tools.Toolkit).Name, Version: version, Kind: versions.Installed}
+}
+
+// PortableCompiler returns the compiler of cuenv's own that would serve a toolkit on a machine that has none:
+// one that is here, or else one to install.
+func (inv Inventory) PortableCompiler(s versions.Selection, toolkit versions.Installation) (versions.Spec, error) {
+	p := inv.defaultPairing(toolkit)
+	p.sealed = "the machine is unknown"
+	picked, found, err := p.pick(s)
+	if found && picked.Kind == versions.Installed {
+		return p.kind.At(picked.Version), nil
+	}
+	return p.kind.At(p.need(s, "").Example), err
+}
+
+// Picks reports whether a selection leaves it to cuenv to find nvcc a compiler.
+func (inv Inventory) Picks(s versions.Selection) bool {
+	return WantsCompiler(s) && !inv.Host.IsWindows() && tools.Choice(tools.HostCompiler, s).Origin == versions.FromSystem
+}
+
+// InUse lists what a selection uses, even if that is too damaged to activate.
+func (inv Inventory) InUse(s versions.Selection) (list []versions.Installation) {
+	for _, choice := range s.Choices {
+		if choice.Version == versions.System {
+			continue
+		}
+		i, found, _ := inv.Chosen(s, choice.Tool) // Activating reports any error.
+		if !found {
+			continue
+		}
+		if list = append(list, i); !tools.Is(i.Tool, tools.Toolkit) || !inv.Picks(s) {
+			continue
+		}
+		if p := inv.defaultPairing(i); p.againstSystem() != "" {
+			if compiler, picked, _ := p.pick(s); picked {
+				list = append(list, compiler)
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,66 @@
+package resolve
+
+import (
+	"slices"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// WantsCompiler reports whether a selection asks for nvcc, and not only for libraries to run programs with.
+func WantsCompiler(s versions.Selection) bool {
+	return tools.Choice(tools.Toolkit, s).Version != versions.System && s.Profile != versions.ProfileRuntime
+}
+
+func (a *Activation) addToolkit(tool tools.Tool, i versions.Installation) error {
+	inv, home := a.inventory, a.inventory.Home(i.Path)
+	switch {
+	case inv.Host.IsWindows():
+		a.addWindowsToolkit(i)
+	case home.Shared():
+		a.addLaunchers(tool, i)
+	default:
+		a.Change.Prepend("PATH", home.Bin())
+		a.addCompat(i)
+		a.addLibraries(i, home.Lib())
+	}
+	if i.Version.Compare("5") < 0 { // The makefiles of that time read this one.
+		a.Change.Set("CUDA_INSTALL_PATH", i.Path)
+	}
+	if !inv.World.Files.IsProgram(home.NVCC()) {
+		return nil
+	}
+	a.Change.Set("CUDACXX", home.NVCC())
+	if inv.Host.IsWindows() || !WantsCompiler(a.Selection) {
+		return nil
+	}
+	return a.addCompilerFor(i)
+}
+
+// addLaunchers stands in for the bin of a toolkit under /usr, which would put all of the system's programs first.
+func (a *Activation) addLaunchers(tool tools.Tool, i versions.Installation) {
+	var launchers []store.File
+	for _, name := range tool.Commands {
+		if program := tool.Command(i, name); a.inventory.World.Files.IsProgram(program) {
+			launchers = append(launchers, launcher(name, program))
+		}
+	}
+	a.Change.Prepend("PATH", a.generate(launchers...))
+}
+
+// addCompat puts a toolkit's newer user-space driver first, but only on a machine
+// that needs and allows it: a store serves many, and on others it breaks every program.
+// A toolkit that is not cuenv's often has one unasked, so there the project has to name it.
+func (a *Activation) addCompat(i versions.Installation) {
+	dir, version := a.inventory.Home(i.Path).Compat()
+	if dir == "" || i.Kind != versions.Installed && !slices.Contains(a.Selection.Components, cuda.CompatComponent) {
+		return
+	}
+	machine := cuda.Fit{Graphics: a.inventory.Host.ReadGraphics()}
+	if machine.Driver != "" && machine.DriverVersion().Compare(version) < 0 && machine.CompatObjection(i.Version) == "" {
+		a.Change.Prepend("LD_LIBRARY_PATH", dir)
+		a.Compat = true
+	}
+}

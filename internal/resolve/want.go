@@ -1,0 +1,131 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Want is a choice, narrowed by the lock and by the toolkit that it has to suit.
+type Want struct {
+	versions.Choice
+	// Locked is the one version that will do, if the lock names it.
+	Locked versions.Version
+	// ForCUDA is the build that is needed, of a tool that has one for each CUDA.
+	ForCUDA versions.Version
+	// Runtime says that a toolkit's libraries alone will do.
+	Runtime bool
+}
+
+// Want returns what a selection asks of a tool.
+func (inv Inventory) Want(s versions.Selection, tool string) (Want, error) {
+	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool), Runtime: tools.Is(tool, tools.Toolkit) && s.Profile == versions.ProfileRuntime}
+	if !tools.Is(tool, tools.Library) {
+		return w, nil
+	}
+	if w.ForCUDA = inv.BuildFor(s); w.ForCUDA == "" {
+		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool), "name one too, as in `cuenv use 12.4 %s`", w.Spec)
+	}
+	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool {
+		return tools.Is(l.Tool, tools.Toolkit) && cuda.BuildOf(l.Version) != w.ForCUDA
+	}) {
+		w.Locked = "" // The lock speaks of another toolkit than the one in use.
+	}
+	return w, nil
+}
+
+// BuildFor names the build of a library that suits a selection's toolkit, or else the machine's own. It may be "".
+func (inv Inventory) BuildFor(s versions.Selection) versions.Version {
+	choice := tools.Choice(tools.Toolkit, s)
+	if choice.Version == versions.System {
+		if found := inv.Discovered(versions.Spec{Tool: choice.Tool, Version: versions.Latest}); len(found) > 0 {
+			return cuda.BuildOf(found[0].Version)
+		}
+		return ""
+	}
+	version := cmp.Or(s.LockedVersion(choice.Tool), choice.Version)
+	if version == versions.Latest || version.Compare("11") < 0 {
+		if i, found, _ := inv.Find(versions.Spec{Tool: choice.Tool, Version: version}, nil); found { // Activating the toolkit reports a failure.
+			version = i.Version
+		}
+	}
+	if version == versions.Latest {
+		return ""
+	}
+	return cuda.BuildOf(version)
+}
+
+// Exact returns the spec with the locked version, if there is one.
+func (w Want) Exact() versions.Spec {
+	return versions.Spec{Tool: w.Tool, Version: cmp.Or(w.Locked, w.Version)}
+}
+
+// Takes reports whether a version will do.
+func (w Want) Takes(v versions.Version) bool {
+	return v.Matches(w.Version) && (w.Locked == "" || v == w.Locked)
+}
+
+// Accepts reports whether an installation will do. A lock promises checksums, which only cuenv's own trees have.
+func (w Want) Accepts(i versions.Installation) bool {
+	return w.Takes(i.Version) && i.ForCUDA == w.ForCUDA && (w.Locked == "" || i.Kind == versions.Installed)
+}
+
+// Best is Find for a want. Where a compiler is wanted, a toolkit that has only its libraries comes last.
+func (inv Inventory) Best(w Want, accept func(versions.Installation) bool) (versions.Installation, bool, error) {
+	i, found, err := inv.Find(w.Spec, accept)
+	if !found || w.Runtime || !inv.LibrariesOnly(i) {
+		return i, found, err
+	}
+	if other, found, err := inv.Find(w.Spec, func(i versions.Installation) bool { return accept(i) && !inv.LibrariesOnly(i) }); found || err != nil {
+		return other, found, err
+	}
+	return i, true, nil
+}
+
+// OwnCopy returns the tree of cuenv's that meets a want, passing over linked and found installations.
+func (inv Inventory) OwnCopy(w Want) (versions.Installation, bool, error) {
+	return inv.Best(w, func(i versions.Installation) bool { return i.Kind == versions.Installed && w.Accepts(i) })
+}
+
+// Chosen returns the installation that a selection comes to for a tool.
+func (inv Inventory) Chosen(s versions.Selection, tool string) (versions.Installation, bool, error) {
+	w, err := inv.Want(s, tool)
+	if err != nil {
+		return versions.Installation{}, false, err
+	}
+	return inv.Best(w, w.Accepts)
+}
+
+// Require is Chosen, with an error that says how to get what is missing.
+func (inv Inventory) Require(s versions.Selection, tool string) (versions.Installation, error) {
+	i, found, err := inv.Chosen(s, tool)
+	if found || err != nil {
+		return i, err
+	}
+	w, _ := inv.Want(s, tool)
+	what := tools.Label(versions.Installation{Tool: tool, Version: w.Exact().Version, ForCUDA: w.ForCUDA})
+	why, command := "", "cuenv install "+w.String()
+	if w.Locked != "" {
+		why, command = " (locked by "+s.LockFile+")", "cuenv install"
+	} else if w.SetBy != "" {
+		why = " (set by " + w.SetBy + ")"
+	}
+	return i, fault.WithHint(fmt.Errorf("%s is not installed%s", what, why), "%s", cmp.Or(tools.Named(tool).Obtain, "run `"+command+"`"))
+}
+
+// Content returns a selection's options, with the toolkit's components that its other tools load.
+func Content(s versions.Selection) versions.Options {
+	options := s.Options
+	for _, choice := range s.Choices {
+		if choice.Version != versions.System {
+			options.Components = slices.Concat(options.Components, tools.Named(choice.Tool).Loads)
+		}
+	}
+	options.Components = slices.Compact(slices.Sorted(slices.Values(options.Components)))
+	return options
+}

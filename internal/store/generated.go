@@ -1,0 +1,59 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/fsutil/scratch"
+)
+
+// File is a small file that cuenv writes, such as a launcher.
+type File struct{ Name, Text string }
+
+// Generated is a directory that holds these files and no others. Its name
+// follows from its contents, so it can be named before it is made, and making it needs no lock.
+type Generated struct {
+	Dir   string
+	Files []File
+}
+
+// GeneratedIn returns the directory for files below root, and does not make it.
+func GeneratedIn(root string, files ...File) Generated {
+	id := fnv.New64a()
+	for _, f := range files {
+		fmt.Fprint(id, f.Name, "\x00", f.Text, "\x00")
+	}
+	return Generated{Dir: filepath.Join(root, "launchers", fmt.Sprintf("%x", id.Sum64())), Files: files}
+}
+
+// Write makes the directory, or puts back what a purge has taken from it.
+func (g Generated) Write(files fsutil.View) error {
+	if files.Exists(g.Dir) {
+		return g.writeMissing(files)
+	}
+	draft := Generated{Dir: scratch.Draft(g.Dir), Files: g.Files}
+	defer scratch.Remove(draft.Dir)
+	if err := cmp.Or(os.MkdirAll(draft.Dir, 0o777), draft.writeMissing(fsutil.Direct)); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Dir, g.Dir); err != nil && !files.Exists(g.Dir) {
+		return err
+	}
+	return nil
+}
+
+func (g Generated) writeMissing(files fsutil.View) error {
+	for _, f := range g.Files {
+		path := filepath.Join(g.Dir, f.Name)
+		if size, there := files.SizeOf(path); !there || size != int64(len(f.Text)) {
+			if err := fsutil.Replace(path, []byte(f.Text), 0o777); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

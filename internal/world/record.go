@@ -1,0 +1,54 @@
+package world
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"cuenv/internal/fsutil"
+)
+
+// Record is all that was read from a World.
+type Record struct {
+	Variables []string
+	Looks     []Look
+	// Doubtful says that something was read which can change while no file does.
+	Doubtful bool
+}
+
+// Look is a file or directory that was looked at, and what was there.
+type Look struct {
+	Path string
+	// Read says that its contents counted, and not only whether it was there.
+	Read bool
+	// Info is nil if it was absent.
+	Info fs.FileInfo
+}
+
+// Uses adds variables to the record. A nil Record ignores them.
+func (r *Record) Uses(names ...string) {
+	for _, name := range names {
+		if r != nil && !slices.Contains(r.Variables, name) {
+			r.Variables = append(r.Variables, name)
+		}
+	}
+}
+
+// Doubt marks the record as doubtful.
+func (r *Record) Doubt() { r.Doubtful = true }
+
+// look runs before the file is read, so that a change in between shows the next time.
+func (r *Record) look(path string, contents bool) {
+	if at := slices.IndexFunc(r.Looks, func(l Look) bool { return l.Path == path }); at >= 0 {
+		r.Looks[at].Read = r.Looks[at].Read || contents
+		return
+	}
+	info, _ := os.Stat(path) // Whatever cannot be seen counts as absent.
+	r.Looks = append(r.Looks, Look{Path: path, Read: contents, Info: info})
+}
+
+// ChangedWithin reports whether one of the files changed that recently.
+func (r *Record) ChangedWithin(d time.Duration) bool {
+	return slices.ContainsFunc(r.Looks, func(l Look) bool { return l.Info != nil && time.Since(fsutil.ChangeTime(l.Info)) < d })
+}
