@@ -20,6 +20,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/versions"
 )
 
@@ -60,6 +61,7 @@ func (u *user) mirror(url string) {
 }
 
 func (u *user) newChannel() *channel {
+	slow(u.T, "micromamba")
 	c := &channel{files: map[string][]byte{}}
 	index := map[string]packageRecord{}
 	add := func(name, version string, contents map[string]string, depends ...string) {
@@ -79,7 +81,7 @@ func (u *user) newChannel() *channel {
 		series, part := string(release.Truncate(2)), string(release)+"9"
 		tie := "cuda-version >=" + series + ",<" + series + ".99"
 		contents := map[string]string{}
-		for name, text := range toolkitFiles(release, "13") {
+		for name, text := range madeup.ToolkitFiles(release, "13") {
 			if !strings.HasPrefix(name, "bin/") {
 				name = "targets/x86_64-linux/" + strings.Replace(name, "lib64", "lib", 1)
 			}
@@ -100,6 +102,11 @@ func (u *user) newChannel() *channel {
 		add("cuda-compat", string(release), map[string]string{"cuda-compat/libcuda.so.1": "", "cuda-compat/libcuda.so.580.95.05": ""})
 		add("cuda-compiler", string(release), nil, "cuda-nvcc "+part+".*")
 		add("cuda-libraries-dev", string(release), nil, "libcurand-dev "+part+".*")
+	}
+	add("libsums", "2.0", map[string]string{"lib/libsums.so": "for 13\n"}, "cuda-version >=13,<14")
+	for _, version := range []string{"17", "18"} {
+		program := "#!/bin/sh\necho " + version + "\n"
+		add("tinycc_linux-64", version, map[string]string{"bin/tcc": program, "bin/t++": program})
 	}
 	add("libcublas", "1", map[string]string{"lib/libcublas.so.1": ""})
 	for _, build := range []string{"8.9.7.29=12", "9.10.2.21=12", "9.14.0.64=12", "9.14.0.64=13"} {

@@ -39,7 +39,7 @@ func TestCuDNNFromItsArchives(t *testing.T) {
 	}
 	testkit.Equal(t, u.tree(u.store().Root), before)
 
-	// An earlier cuenv filed the build for 10.2 under 10.0.
+	// A store may hold the build for 10.2 under the name of 10.0.
 	testkit.Must(t, os.Rename(u.store().Dir("cudnn", "8.7.0.84")+"-cuda10.2", u.store().Dir("cudnn", "8.7.0.84")+"-cuda10.0"))
 	u.stored("10.0.130")
 	u.write("cuenv.toml", "cuda = \"10.0\"\ncudnn = \"8\"\n")

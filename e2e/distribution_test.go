@@ -8,6 +8,7 @@ import (
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 )
 
@@ -27,7 +28,7 @@ func TestADistributionsPackages(t *testing.T) {
 	u := newUser(t)
 	u.fakeGCC(u.system("usr/bin"), "-11", "11.3.0")
 	const source, lib = "Source: nvidia-cuda-toolkit (11.8.0-5)\n", "usr/lib/x86_64-linux-gnu/"
-	stand := toolkitFiles("11.8.0", "11")
+	stand := madeup.ToolkitFiles("11.8.0", "11")
 	compiler := u.deb("nvidia-cuda-toolkit", "11.8.89~11.8.0-5", "Depends: nvidia-cuda-dev (= 1), g++-11 | clang-14\n", pack.Files{
 		"usr/bin/nvcc": "#!/bin/sh\nexec /usr/lib/nvidia-cuda-toolkit/bin/nvcc\n", "usr/bin/ptxas": "#!/bin/sh\n", "etc/nvcc.profile": "PATH += /usr/lib",
 		"usr/lib/nvidia-cuda-toolkit/bin/nvcc": stand["bin/nvcc"], "usr/lib/nvidia-cuda-toolkit/bin/gcc": "#!/bin/sh\n", "usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile": "-> /etc/nvcc.profile",

@@ -37,6 +37,7 @@ func TestDoctorWithNoGPUOrACardThatOthersHold(t *testing.T) {
 }
 
 func TestOddHostFilesAreUnknown(t *testing.T) {
+	slow(t, "a program that hangs")
 	u := newUser(t).selecting("12.4.1").gpu("GeForce GTX 680", "0x1180", "\x00garbage")
 	u.diagnosis(0, "", "unknown: the driver states no version", "there is no nvidia-smi")
 	u.hostFile("usr/bin/nvidia-smi", "#!/bin/sh\ncase $1 in *compute_cap) echo 'not a valid field'; exit 2;; esac\necho '0000:01:00.0, GeForce GTX 680, 470.256.02'\n")
@@ -129,7 +130,7 @@ func TestExplainStreamsAndSaysWhenItKnowsNothing(t *testing.T) {
 	u.refused(1, "explain absent", "no such file")
 }
 
-func TestPitfall20ABadPairWithinTheLimit(t *testing.T) {
+func TestABadPairWithinTheLimitIsExplained(t *testing.T) {
 	u := newUser(t).selecting("11.5.2")
 	u.fakeGCC(u.system("usr/bin"), "-10", "10.4.0")
 	testkit.Write(t, u.store().Dir("cuda", "11.5.2")+"/bin/nvcc",
@@ -139,13 +140,13 @@ func TestPitfall20ABadPairWithinTheLimit(t *testing.T) {
 	testkit.Equal(t, r.status, 1)
 }
 
-func TestPitfall23TwoCCBINs(t *testing.T) {
+func TestASecondCCBINIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("10.2.89")
 	u.env["NVCC_PREPEND_FLAGS"] = "-ccbin=/conda/g++"
 	testkit.Contains(t, u.explained("nvcc fatal   : redefinition of argument 'compiler-bindir'"), "(-ccbin=/conda/g++)", "unset NVCC_PREPEND_FLAGS")
 }
 
-func TestPitfall24AWrapperAheadOfTheToolkit(t *testing.T) {
+func TestAWrapperAheadOfTheToolkitIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	wrapper := u.write("bin/nvcc", "#!/bin/sh\n")
 	u.env["PATH"] = u.path("bin") + ":" + u.env["PATH"]
@@ -154,7 +155,7 @@ func TestPitfall24AWrapperAheadOfTheToolkit(t *testing.T) {
 	testkit.Lacks(t, u.diagnosis(0, ""), "comes before")
 }
 
-func TestPitfall27PyTorchWantsItsOwnMajor(t *testing.T) {
+func TestPyTorchWantsItsOwnMajor(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	u.stored("13.0.2")
 	u.refused(1, "use --for torch", "there is no PyTorch")
@@ -172,7 +173,7 @@ func TestPitfall27PyTorchWantsItsOwnMajor(t *testing.T) {
 	u.diagnosis(0, "", "ok: PyTorch", "ok: JAX")
 }
 
-func TestPitfall28AShadowedWheel(t *testing.T) {
+func TestAShadowedWheelIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	u.venv("cuda = '12.4'")
 	u.write("venv/lib/python3.12/site-packages/nvidia/cuda_runtime/lib/libcudart.so.12", "")
@@ -186,14 +187,14 @@ func TestPitfall28AShadowedWheel(t *testing.T) {
 	testkit.Contains(t, u.explained("ImportError: libcusparse.so.12: undefined symbol: __nvJitLinkComplete_12_4"), "library_path = false")
 }
 
-func TestPitfall29AWholePrefixOnTheLibraryPath(t *testing.T) {
+func TestAWholePrefixOnTheLibraryPathIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	u.write("conda/conda-meta/history", "")
 	u.diagnosis(0, "LD_LIBRARY_PATH="+u.in("conda/lib").dir, "is a whole conda prefix")
 	testkit.Contains(t, u.explained("bash: /opt/conda/lib/libtinfo.so.6: no version information available (required by bash)"), "cause: /opt/conda/lib is on")
 }
 
-func TestPitfall32AnOldDriver(t *testing.T) {
+func TestAnOldDriverIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("12.4.1").gpu("NVIDIA GeForce RTX 3090", "0x2204", "470.256.02")
 	u.diagnosis(1, "", "driver 470.256.02 cannot run cuda 12.4, which needs driver 525.60.13 (error 35) => run `cuenv use 11.4`")
 	testkit.Contains(t, u.explained("CUDA driver version is insufficient for CUDA runtime version"), "supports CUDA up to 11.4")
@@ -201,19 +202,19 @@ func TestPitfall32AnOldDriver(t *testing.T) {
 	testkit.Lacks(t, u.diagnosis(0, ""), "warning")
 }
 
-func TestPitfall33ADriverThatLacksThePTX(t *testing.T) {
+func TestADriverThatCannotCompileThePTXIsDiagnosed(t *testing.T) {
 	u := newUser(t).realH200().selecting("13.2.0")
 	u.diagnosis(0, "", "warning: driver 580.178.04 runs cuda 13.2 only without PTX", "build with -arch=sm_90; or run `cuenv use 13.0`")
 	testkit.Contains(t, u.explained("the provided PTX was compiled with an unsupported toolchain."), "rebuild with -arch=sm_90")
 }
 
-func TestPitfall34AGPUThatWasDropped(t *testing.T) {
+func TestAGPUThatWasDroppedIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("13.0.2").gtx1080()
 	u.diagnosis(1, "", "error: cuda 13.0 cannot build for NVIDIA GeForce GTX 1080", "cuenv use 12.9")
 	testkit.Contains(t, u.explained("CUDA error: no kernel image is available for execution on the device"), "TORCH_CUDA_ARCH_LIST=6.1; cuda 12.9 can")
 }
 
-func TestPitfall35WSL(t *testing.T) {
+func TestUnderWSLTheWindowsDriverCounts(t *testing.T) {
 	u := newUser(t).selecting("12.4.1").wsl()
 	u.diagnosis(0, "", "ok: driver 551.61 runs cuda 12.4.1")
 	testkit.Contains(t, u.explained("libcuda.so: cannot open shared object file"), "add /usr/lib/wsl/lib to", "never install a Linux driver")
@@ -222,7 +223,7 @@ func TestPitfall35WSL(t *testing.T) {
 	u.diagnosis(0, "", "install NVIDIA's driver in Windows")
 }
 
-func TestPitfall36UnpackingNeedsNoTmp(t *testing.T) {
+func TestUnpackingNeedsNoTmp(t *testing.T) {
 	u := newUser(t)
 	u.env["TMPDIR"] = u.path("absent")
 	u.fakeGCC(u.system("usr/bin"), "-10", "10.4.0")

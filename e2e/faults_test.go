@@ -13,6 +13,7 @@ import (
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 	"cuenv/versions"
 )
@@ -73,6 +74,7 @@ func (u *user) traced(args string, options ...string) (calls map[string][]string
 }
 
 func TestKilledAtRandomPoints(t *testing.T) {
+	slow(t, "hundreds of kills")
 	const install = "install 12.4 --profile minimal"
 	for n, c := range []struct {
 		before, command string
@@ -188,7 +190,7 @@ func TestSixteenInstallsWhileShimsRunAndAnotherPrunes(t *testing.T) {
 func TestAFullDisk(t *testing.T) {
 	u := newUser(t).withFileMirror("13.0.2")
 	// It is small when packed, so it passes the check for space.
-	u.release("12.4.1", map[string]pack.Files{"cuda_nvcc": {"bin/nvcc": "#!/bin/sh\n"}, "cuda_cudart": {"lib/libcudart.so": strings.Repeat("x", 8<<20)}}, pack.Files.TarGz)
+	madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": {"bin/nvcc": "#!/bin/sh\n"}, "cuda_cudart": {"lib/libcudart.so": strings.Repeat("x", 8<<20)}}, pack.Files.TarGz)
 	u.provide("mount", "find")
 	u.in("small")
 	const script = `mount -t tmpfs -o size=2m none small && cd small && export HOME=$PWD

@@ -143,7 +143,7 @@ func TestCdInASubshellPrintsNothing(t *testing.T) {
 	}
 }
 
-func TestPitfall01InitTwiceAndInASubshell(t *testing.T) {
+func TestLoadingTheHookTwiceOrInASubshellAddsNothing(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		sh := u.login(shell, "")
@@ -159,7 +159,7 @@ func TestPitfall01InitTwiceAndInASubshell(t *testing.T) {
 	})
 }
 
-func TestPitfall02WhatCondaAddedStays(t *testing.T) {
+func TestWhatCondaAddedStaysOnLeaving(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		sh := u.login(shell, "")
@@ -174,7 +174,7 @@ func TestPitfall02WhatCondaAddedStays(t *testing.T) {
 	})
 }
 
-func TestPitfall03NoEmptyEntry(t *testing.T) {
+func TestListsNeverGetAnEmptyEntry(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		a, _ := u.twoProjects()
 		sh := u.login(shell, "")
@@ -188,7 +188,7 @@ func TestPitfall03NoEmptyEntry(t *testing.T) {
 	})
 }
 
-func TestPitfall04TheStatusReachesThePrompt(t *testing.T) {
+func TestTheLastStatusReachesThePrompt(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		sh := u.login(shell, dialects[shell].showStatus)
@@ -197,7 +197,7 @@ func TestPitfall04TheStatusReachesThePrompt(t *testing.T) {
 	})
 }
 
-func TestPitfall05OtherPromptHooksRunOnce(t *testing.T) {
+func TestOtherPromptHooksRunOnce(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		sh := u.login(shell, dialects[shell].twoHooks)
@@ -212,7 +212,7 @@ func TestPitfall05OtherPromptHooksRunOnce(t *testing.T) {
 	})
 }
 
-func TestPitfall06StrictScripts(t *testing.T) {
+func TestTheHookWorksInStrictScripts(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		u.write("bad/cuenv.toml", "?")
@@ -222,7 +222,7 @@ func TestPitfall06StrictScripts(t *testing.T) {
 	})
 }
 
-func TestPitfall08AnyLegalPath(t *testing.T) {
+func TestTheHookWorksUnderAnyLegalPath(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		odd := `My Data/it's "$x" !* [中] \n ’ @INPUTS@`
 		if shell == "pwsh" { // It takes a backslash in a program's path for a slash.
@@ -242,7 +242,7 @@ func TestPitfall08AnyLegalPath(t *testing.T) {
 	})
 }
 
-func TestPitfall09ARemovedDirectory(t *testing.T) {
+func TestTheHookSurvivesARemovedDirectory(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		sh := u.login(shell, "")
@@ -258,7 +258,7 @@ func TestPitfall09ARemovedDirectory(t *testing.T) {
 	})
 }
 
-func TestPitfall10OneProjectByEachOfItsNames(t *testing.T) {
+func TestAProjectIsTheSameByEachOfItsNames(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		testkit.Symlink(u, u.in("a/long/path").dir, u.path("b/p"))
@@ -272,7 +272,7 @@ func TestPitfall10OneProjectByEachOfItsNames(t *testing.T) {
 	})
 }
 
-func TestPitfall11CarriageReturns(t *testing.T) {
+func TestCarriageReturnsInAProjectFileAreIgnored(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		u.write("p/.cuda-version", "12.4\r\n")
@@ -280,7 +280,7 @@ func TestPitfall11CarriageReturns(t *testing.T) {
 	})
 }
 
-func TestPitfall12AVersionThatIsAPathOrACommand(t *testing.T) {
+func TestAVersionThatIsAPathOrACommandIsRefused(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.twoProjects()
 		testkit.Write(u, u.store().Dir("cuda", "../../x/bin/nvcc"), "#!/bin/sh\n: >\"$HOME/ran\"\n")
@@ -296,7 +296,7 @@ func TestPitfall12AVersionThatIsAPathOrACommand(t *testing.T) {
 	})
 }
 
-func TestPitfall13ACloneFetchesAndRunsNothing(t *testing.T) {
+func TestACloneFetchesAndRunsNothing(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		c := u.channel()
 		u.write("p/cuenv.toml", "cuda = 12.4\nsource = \""+c.URL+"\"\nauto_install = true\n")

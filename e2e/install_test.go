@@ -148,7 +148,7 @@ func TestATerminalShowsSizeAndLicenceAndThenProgress(t *testing.T) {
 	term.awaitText("is now used")
 }
 
-func TestPitfall07AShellOpensWhateverHoldsTheLock(t *testing.T) {
+func TestAShellOpensWhateverHoldsTheLock(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
 		u.stored("13.0.2")
 		u.cuenv("use --global 13")
@@ -164,7 +164,7 @@ func TestPitfall07AShellOpensWhateverHoldsTheLock(t *testing.T) {
 	})
 }
 
-func TestPitfall17AnInterruptedInstallIsAbsentAndRepeats(t *testing.T) {
+func TestAnInterruptedInstallIsAbsentAndRepeats(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		u := newUser(t)
 		u.write("cuenv.toml", "# mine\n")
@@ -185,7 +185,7 @@ func TestPitfall17AnInterruptedInstallIsAbsentAndRepeats(t *testing.T) {
 	}
 }
 
-func TestPitfall18TwoInstallsAtOnce(t *testing.T) {
+func TestTwoInstallsAtOnceBothSucceed(t *testing.T) {
 	for _, locksWork := range []bool{true, false} {
 		u := newUser(t)
 		reached, release := u.channel().stall("cuda-nvcc")

@@ -40,6 +40,7 @@ func (u *user) repository(script string) *user {
 }
 
 func TestInstallScriptTwiceChangesNothing(t *testing.T) {
+	slow(t, "building from source")
 	u, script := newBuilder(t)
 	u.twoProjects()
 	u.write(".bashrc", "alias mine=true")
@@ -53,6 +54,7 @@ func TestInstallScriptTwiceChangesNothing(t *testing.T) {
 }
 
 func TestInstallScriptFromAGitURL(t *testing.T) {
+	slow(t, "building from source")
 	u, script := newBuilder(t)
 	repository := u.repository(script)
 	alone := u.write("install.sh", testkit.Read(t, script))

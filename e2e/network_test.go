@@ -72,7 +72,7 @@ func tunnelTo(t *testing.T, address string) (url string, tunnels *atomic.Int32) 
 	return proxy.URL, tunnels
 }
 
-func TestPitfall19ProxyAndCompanyCA(t *testing.T) {
+func TestAProxyAndACompanyCAAreHonoured(t *testing.T) {
 	u := newUser(t)
 	c := u.newChannel()
 	c.Config.ErrorLog = log.New(io.Discard, "", 0)

@@ -38,7 +38,7 @@ func TestPatchesFromTheCatalogue(t *testing.T) {
 	testkit.Contains(t, u.cuenv("use 9.0").stderr, "without the patch cuda_9.0.176.3_linux-run: the server sent a web page", "without the patch cuda_9.0.176.4_linux-run", "404")
 	testkit.Equal(t, u.blasOf("9.0.176", "9.0"), "9.0.333 9.0.333")
 
-	// A lock that names no patch, as those of an earlier cuenv do, gets none.
+	// A lock that names no patch gets none.
 	u.cuenv("lock")
 	lock := u.read("cuenv.lock")
 	testkit.Contains(t, lock, "cuda_9.0.176.2_linux-run")

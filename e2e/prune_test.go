@@ -18,7 +18,7 @@ func TestPruneRemovesOnlyWhatNobodyUses(t *testing.T) {
 	u.write("cloned/.cuda-version", "13.0")
 	u.in("cloned").run(u.path("bin/nvcc")) // A shim is enough to make it known.
 	u.cuenv("link " + u.fakeToolkit(u.path("mine"), "11.8", "13"))
-	u.stored("11.7.1") // with a receipt as the first release wrote them
+	u.stored("11.7.1") // Its receipt has no size.
 	u.write(".cache/cuenv/not-cuenvs", "")
 	u.env["CUENV_CUDA"] = "12.4.1"
 

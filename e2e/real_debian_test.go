@@ -9,6 +9,7 @@ import (
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 )
 
@@ -97,7 +98,7 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 			})
 			compiler, runtime := u.repacked(root)
 			u.step("NVIDIA's archives", func(u *user) {
-				u.release(c.label, map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, pack.Files.TarGz)
+				madeup.Publish(u, u.path("mirror"), c.label, map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, pack.Files.TarGz)
 				installs(u, c.label, c.label)
 			})
 			u.step("a runfile", func(u *user) {

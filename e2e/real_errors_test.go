@@ -24,20 +24,20 @@ func TestRealErrors(t *testing.T) {
 		})
 	}
 
-	check("Pitfall20", "nvcc -ccbin '"+gcc15+"' kernel.cu", "accepts gcc up to 13", "cuenv use 12.4 gcc@13")
+	check("a gcc that is too new", "nvcc -ccbin '"+gcc15+"' kernel.cu", "accepts gcc up to 13", "cuenv use 12.4 gcc@13")
 	testkit.Must(t, os.Remove(fsutil.Direct.Glob(u.store().Dir("gcc", ""), "*/libexec/gcc/*/*/cc1plus")[0]))
-	check("Pitfall21", "'"+gcc15+"' host.cpp", "has no C++ part")
-	check("Pitfall23", "NVCC_PREPEND_FLAGS=-ccbin=g++ nvcc -ccbin gcc -c kernel.cu", "got -ccbin twice")
-	check("Pitfall26", "g++ host.cpp", "compile with -I"+home+"/include")
+	check("a gcc without C++", "'"+gcc15+"' host.cpp", "has no C++ part")
+	check("two -ccbin flags", "NVCC_PREPEND_FLAGS=-ccbin=g++ nvcc -ccbin gcc -c kernel.cu", "got -ccbin twice")
+	check("a header that g++ cannot find", "g++ host.cpp", "compile with -I"+home+"/include")
 	check("header", "echo '#include <cublas_v2.h>' >blas.cu; nvcc blas.cu", "cuenv install --with cublas")
 	check("library", "nvcc kernel.cu -lcufft", "cuenv install --with cufft")
-	check("Pitfall31", "cuenv exec 13.2 -- nvcc -cudart shared kernel.cu -o new; ./new", "needs CUDA 13's runtime, and cuda 12.4", "cuenv use 13")
+	check("a runtime of another major version", "cuenv exec 13.2 -- nvcc -cudart shared kernel.cu -o new; ./new", "needs CUDA 13's runtime, and cuda 12.4", "cuenv use 13")
 	u.write("p/empty.c", "int main() {}")
 	// With no system directories, whichever of these this machine has stay out of sight.
 	check("linker", "gcc -c empty.c; ld -nostdlib empty.o -lXi -lglut -lGL -lcuda -lshrutil_x86_64",
 		"libxi-dev", "freeglut3-dev", "libgl-dev", "link with -L"+home+"/lib64/stubs", "make -C shared")
 
-	u.step("Pitfall22", func(u *user) {
+	u.step("a glibc that clashes with the maths header", func(u *user) {
 		trees := fsutil.Direct.Glob(os.Getenv("CUENV_TEST_GLIBC"), "*/usr/include")
 		if len(trees) == 0 {
 			testkit.Missing(u, "CUENV_TEST_GLIBC (see .ci/glibc-headers)")
@@ -46,14 +46,14 @@ func TestRealErrors(t *testing.T) {
 		r := u.try("env", "NVCC_APPEND_FLAGS="+flags, "cuenv", "doctor")
 		testkit.Contains(u, r.stdout, "a test kernel does not compile: glibc 2.41 and later")
 	})
-	u.step("Pitfall25", func(u *user) {
+	u.step("a build tree of another toolkit", func(u *user) {
 		u.sh("13.2", "cmake -S package -B old")
 		u.diagnosis(0, "", "old/CMakeCache.txt names "+u.store().Dir("cuda", "13.2"), "cmake --fresh")
 	})
-	check("Pitfall25 make", "echo 'all: /gone/lib64/libnvrtc.so' | make -f -", "still names /gone/lib64/libnvrtc.so,")
+	check("a makefile that names a removed toolkit", "echo 'all: /gone/lib64/libnvrtc.so' | make -f -", "still names /gone/lib64/libnvrtc.so,")
 
 	testkit.Symlink(t, home+"/lib64/stubs/libcuda.so", u.path("stubs/libcuda.so.1"))
-	u.step("Pitfall30", func(u *user) {
+	u.step("stubs on the library path", func(u *user) {
 		r := u.try("cuenv", "exec", "--", "env", "LD_LIBRARY_PATH="+u.path("stubs"), "cuenv", "doctor")
 		testkit.Contains(u, r.stdout, "holds link stubs", "compiled a test kernel", "the test kernel does not run: a stubs directory")
 		testkit.Contains(u, u.sh("", "nvcc kernel.cu -Xlinker --no-as-needed -lcuda -o d && LD_LIBRARY_PATH=$HOME/stubs cuenv explain d"), "a stub, for linking only")

@@ -11,6 +11,7 @@ import (
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 )
 
@@ -61,7 +62,7 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 	}
 
 	u.step("archives", func(u *user) {
-		u.release("12.4.1", map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, func(f pack.Files) string { return u.filter(f.Tar(), "xz", "-0", "-T0") })
+		madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, func(f pack.Files) string { return u.filter(f.Tar(), "xz", "-0", "-T0") })
 		check(u, "12.4", "12.4.1")
 	})
 	u.step("runfile", func(u *user) {

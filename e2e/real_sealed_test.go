@@ -89,7 +89,7 @@ func TestRealAGCCThatIsTiedToAnOldLinker(t *testing.T) {
 	const build = "g++ a.cpp -pthread -flto -lz -lX11"
 	testkit.Equal(t, u.sh("gcc@10.3", build+" && ./a.out"), "1")
 
-	// Without the stand-in for that linker, as an earlier cuenv left it, the same build has to fail.
+	// Without the stand-in for that linker, the same build has to fail.
 	testkit.Must(t, os.RemoveAll(tree+"/linker"))
 	u.forgetFixups(tree)
 	testkit.Contains(t, u.sh("gcc@10.3", build+" 2>&1 | cuenv explain"), "older than 2.38", "run `cuenv install`")

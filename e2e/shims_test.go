@@ -118,7 +118,7 @@ func TestAReplayNoticesEveryKindOfChange(t *testing.T) {
 	testkit.Equal(t, u.run("nvcc").stdout, "nvcc 12.4.1\n")
 }
 
-func TestPitfall14WrappersDoNotLoop(t *testing.T) {
+func TestWrappersDoNotLoop(t *testing.T) {
 	u := newUser(t)
 	testkit.Symlink(t, binary(), u.path("bin/gcc"))
 	testkit.Symlink(t, testkit.Program(t, "ccache"), u.path("ccache/gcc"))
@@ -133,7 +133,7 @@ func TestPitfall14WrappersDoNotLoop(t *testing.T) {
 	}
 }
 
-func TestPitfall15TheShimBecomesTheProgram(t *testing.T) {
+func TestTheShimBecomesTheProgram(t *testing.T) {
 	u := withShims(t)
 	testkit.Write(t, u.store().Dir("cuda", "12.4.1")+"/bin/nvcc", "#!/bin/sh\ntrap 'exit 42' TERM\necho $$ >pid\nwhile :; do sleep 0.05; done\n")
 	for _, command := range [][]string{{"nvcc"}, {"nvcc"}, {"nvcc"}, {"cuenv", "exec", "--", "nvcc"}} {
@@ -147,7 +147,7 @@ func TestPitfall15TheShimBecomesTheProgram(t *testing.T) {
 	}
 }
 
-func TestPitfall16ShimsOutliveAnUpgrade(t *testing.T) {
+func TestShimsOutliveAnUpgrade(t *testing.T) {
 	u := newUser(t)
 	u.twoProjects()
 	testkit.Must(t, os.Link(binary(), u.in("cellar/1.0").dir+"/cuenv"))

@@ -110,7 +110,9 @@ func inEachShell(t *testing.T, scenario func(u *user, shell string)) {
 	t.Helper()
 	for _, shell := range shellinit.ShellNames() {
 		t.Run(shell, func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); shell != "bash" {
+				slow(t, "every shell")
+			}
 			scenario(newUser(t), shell)
 		})
 	}

@@ -16,6 +16,7 @@ import (
 	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -34,6 +35,14 @@ type user struct {
 	env       shellinit.Environ
 	// prefix, if set, is a command that runs each of the user's.
 	prefix []string
+}
+
+// slow leaves a test out of `go test -short`.
+func slow(t *testing.T, why string) {
+	t.Helper()
+	if testing.Short() {
+		testkit.Missing(t, "time for "+why+" (-short)")
+	}
 }
 
 func newUser(t *testing.T) *user {
@@ -123,30 +132,10 @@ func (u *user) step(name string, part func(u *user)) {
 	})
 }
 
-func (u *user) fakeGCC(dir, suffix, version string) {
-	for _, name := range []string{"gcc", "g++"} {
-		testkit.Write(u, filepath.Join(dir, name+suffix), "#!/bin/sh\necho "+version+"\n")
-	}
-}
-
-// toolkitFiles are a stand-in toolkit, whose nvcc prints its version and arguments.
-func toolkitFiles(version versions.Version, newestGCC string) map[string]string {
-	var major, minor int
-	_, _ = fmt.Sscanf(string(version), "%d.%d", &major, &minor)
-	return map[string]string{
-		"bin/nvcc":                                  fmt.Sprintf("#!/bin/sh\necho nvcc %s \"$@\"\n", version),
-		"bin/nvcc.profile":                          "TOP = $(_HERE_)/..\n",
-		"include/cuda_runtime_api.h":                fmt.Sprintf("#define CUDART_VERSION %d\n", major*1000+minor*10),
-		"include/crt/host_config.h":                 "#error -- unsupported GNU version! gcc versions later than " + newestGCC + " are not supported!\n",
-		fmt.Sprintf("lib64/libcudart.so.%d", major): "",
-	}
-}
+func (u *user) fakeGCC(dir, suffix, version string) { madeup.WriteGCC(u, dir, suffix, version) }
 
 func (u *user) fakeToolkit(dir string, version versions.Version, newestGCC string) string {
-	for name, text := range toolkitFiles(version, newestGCC) {
-		testkit.Write(u, filepath.Join(dir, name), text)
-	}
-	return dir
+	return madeup.WriteToolkit(u, dir, version, newestGCC)
 }
 
 // stored puts a stand-in toolkit into the store, and returns its home.

@@ -14,6 +14,7 @@ import (
 
 	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 	"cuenv/versions"
 )
@@ -24,7 +25,7 @@ import (
 func oldToolkit(version versions.Version, gccLimit string, libDirs ...string) pack.Files {
 	f := pack.Files{
 		"bin/nvcc":                   "#!/bin/sh\necho nvcc " + string(version) + " with $(gcc)\n",
-		"include/cuda_runtime_api.h": toolkitFiles(version, "")["include/cuda_runtime_api.h"],
+		"include/cuda_runtime_api.h": madeup.ToolkitFiles(version, "")["include/cuda_runtime_api.h"],
 		"include/host_config.h":      "#error -- unsupported GNU version! gcc " + gccLimit + " are not supported!\n",
 		"install-linux.pl":           "#!/usr/bin/perl\n",
 	}
@@ -130,7 +131,14 @@ func (u *user) publish(installers pack.Files) {
 			text = strings.ReplaceAll(text, l.Name()+"\t"+l.Checksum, fmt.Sprintf("%s\t%x", l.Name(), sha256.Sum256([]byte(data))))
 		}
 	}
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {table: u.write("catalogue.tsv", text)}})
+	u.rebuild(table, text)
+}
+
+// rebuild gives the user a cuenv in whose source one file is added or replaced.
+func (u *user) rebuild(path, text string) {
+	u.Helper()
+	slow(u.T, "another build")
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {path: u.write(filepath.Base(path), text)}})
 	testkit.Must(u, err)
 	build := exec.Command("go", "build", "-overlay", u.write("overlay.json", string(overlay)), "-o", u.path("own/cuenv"), "cuenv/cmd/cuenv")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -138,39 +146,10 @@ func (u *user) publish(installers pack.Files) {
 	u.env["PATH"] = u.path("own") + ":" + u.env["PATH"]
 }
 
-// release puts redistributable archives and their manifest on the mirror.
-func (u *user) release(label string, packages map[string]pack.Files, compress func(pack.Files) string) {
-	type file struct {
-		Path   string `json:"relative_path"`
-		SHA256 string `json:"sha256"`
-		Size   string `json:"size"`
-	}
-	manifest := map[string]map[string]file{}
-	for name, contents := range packages {
-		stem := name + "-linux-x86_64-" + label + "-archive"
-		data := compress(contents.With(pack.Files{"LICENSE": name}).Under(stem))
-		f := file{name + "/linux-x86_64/" + stem + ".tar.xz", fmt.Sprintf("%x", sha256.Sum256([]byte(data))), fmt.Sprint(len(data))}
-		u.write("mirror/compute/cuda/redist/"+f.Path, data)
-		manifest[name] = map[string]file{"linux-x86_64": f}
-	}
-	text, err := json.Marshal(manifest)
-	testkit.Must(u, err)
-	u.write("mirror/compute/cuda/redist/redistrib_"+label+".json", string(text))
-}
-
-// fakeRelease is a stand-in release, whose manifest lists a driver too.
+// fakeRelease puts a stand-in release on the user's mirror.
 func (u *user) fakeRelease(label versions.Version) {
 	u.fakeGCC(u.system("usr/bin"), "-11", "11.3.0")
-	u.release(string(label), map[string]pack.Files{
-		"cuda_nvcc":      {"bin/nvcc": toolkitFiles(label, "")["bin/nvcc"], "include/crt/host_config.h": toolkitFiles(label, "13")["include/crt/host_config.h"]},
-		"cuda_cudart":    {"lib/libcudart.so": "-> libcudart.so.1", "lib/libcudart.so.1": "", "pkg-config/cudart.pc": "cudaroot=/usr/local/cuda\n"},
-		"libcublas":      {"include/cublas_v2.h": ""},
-		"cuda_nvrtc":     {"include/nvrtc.h": ""},
-		"libcusparse":    {"include/cusparse.h": "", "lib/libcusparse.so": ""},
-		"libnvjitlink":   {"lib/libnvJitLink.so": ""},
-		"nsight_compute": {"nsight-compute/2024.1/ncu": "#!/bin/sh\necho ncu\n"},
-		"nvidia_driver":  {"lib/libcuda.so.1": ""},
-	}, pack.Files.TarGz)
+	madeup.PublishRelease(u, u.path("mirror"), label)
 }
 
 // filter returns data as a real program transforms it.

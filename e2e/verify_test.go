@@ -11,6 +11,7 @@ import (
 	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/internal/testkit"
+	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/testkit/pack"
 	"cuenv/versions"
 )
@@ -149,7 +150,7 @@ func TestATreeWithoutChecksumsSaysSo(t *testing.T) {
 
 func TestAFileRestoresTheTreeThatCameFromIt(t *testing.T) {
 	u := newUser(t)
-	u.write("cuda_11.8.0_linux.run", builds(pack.Files(toolkitFiles("11.8", "13")).Under("cuda-toolkit")))
+	u.write("cuda_11.8.0_linux.run", builds(pack.Files(madeup.ToolkitFiles("11.8", "13")).Under("cuda-toolkit")))
 	u.cuenv("install ./cuda_11.8.0_linux.run")
 	u.cuenv("use 11.8")
 	u.damage(u.environ("")["CUDA_HOME"]+"/include/cuda_runtime_api.h", "")

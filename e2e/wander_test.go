@@ -100,6 +100,7 @@ func (w *wanderer) check() {
 }
 
 func TestAShellThatWandersEqualsAFreshOne(t *testing.T) {
+	slow(t, "random steps")
 	inEachShell(t, func(u *user, shell string) {
 		const odd = `it's "$x" !* [中]`
 		u.env["CUENV_ROOT"], u.env["CUDA_HOME"], u.env["LD_LIBRARY_PATH"] = u.path("store "+odd), "/mine", "/mine/lib"

@@ -62,6 +62,7 @@ func (w windows) msi(contents pack.Files) string {
 }
 
 func TestWindowsInstallersUnderWine(t *testing.T) {
+	slow(t, "Wine")
 	w := newWindowsUser(t)
 	w.env["CUENV_SOURCE"], w.env["CUENV_NVIDIA_MIRROR"] = "nvidia", "file:///C:/mirror"
 	stored := func(version string) string { return w.path("My Data/cuenv/versions/cuda/" + version) }

@@ -97,6 +97,7 @@ const (
 )
 
 func TestWindowsUnderWine(t *testing.T) {
+	slow(t, "Wine")
 	w := newWindowsUser(t)
 	w.toolkit("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v3.2", 3020, "Win32", "x64")
 	w.toolkit("elsewhere/by variable", 11080, "x64")

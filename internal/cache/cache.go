@@ -44,7 +44,7 @@ func (d Dir) ClaimConda() string {
 	return d.Conda()
 }
 
-// OwnsConda reports whether cuenv made Conda. Before there was a mark, the name of the cache has to vouch for it.
+// OwnsConda reports whether cuenv made Conda. Without the mark, only a cache that is named cuenv counts.
 func (d Dir) OwnsConda() bool {
 	return fsutil.Direct.Exists(d.path("conda", condaMark)) || filepath.Base(string(d)) == "cuenv" && len(fsutil.Direct.Glob(d.Conda(), "*")) == len(fsutil.Direct.Glob(d.Conda(), "pkgs"))
 }
@@ -105,7 +105,7 @@ func (p Part) Remove() (err error) {
 // ForgetTimes empties Times. Shells that miss a file there have it made again.
 func (d Dir) ForgetTimes() error { return Part{d.Times(), named(d.Times(), "*", `-?\d+`)}.Remove() }
 
-// ForgetOldAnswers removes the files in which an earlier cuenv kept the values of variables that it had no use for.
+// ForgetOldAnswers removes answers of format 1, which hold the values of variables that may be secret.
 func (d Dir) ForgetOldAnswers() {
 	dir := d.path("answers-1")
 	if _, err := os.Lstat(dir); err == nil {

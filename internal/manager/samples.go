@@ -82,14 +82,14 @@ func (m *Manager) sampleCollections(ctx context.Context) (activation *resolve.Ac
 }
 
 // ensureSamples returns the cuda-sdk that is selected, or else matches the toolkit.
-func (m *Manager) ensureSamples(ctx context.Context, activation *resolve.Activation, cuda versions.Installation) (string, error) {
+func (m *Manager) ensureSamples(ctx context.Context, activation *resolve.Activation, toolkit versions.Installation) (string, error) {
 	if sdk, selected := activation.Playing(tools.Samples); selected {
 		return sdk.Path, nil
 	}
-	spec := tools.For(tools.Samples).At(cuda.Version.Truncate(2))
-	if slices.ContainsFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool { return l.Version == cuda.Version }) {
+	spec := tools.For(tools.Samples).At(toolkit.Version.Truncate(2))
+	if slices.ContainsFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool { return l.Version == toolkit.Version }) {
 		if _, found, _ := m.inventory().Find(spec, nil); !found {
-			spec.Version = cuda.Version // That very installer may be in the cache.
+			spec.Version = toolkit.Version // That very installer may be in the cache.
 		}
 	}
 	if _, err := m.ensure(ctx, install.Order{Selection: versions.Selection{}.With(spec)}); err != nil {

@@ -19,7 +19,6 @@ import (
 	"cuenv/internal/source/conda"
 	"cuenv/internal/source/download"
 	"cuenv/internal/source/github"
-	"cuenv/internal/source/imported"
 	"cuenv/internal/source/oldgcc"
 	"cuenv/internal/source/redist"
 	"cuenv/internal/source/runfile"
@@ -70,7 +69,7 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 		Diagnose: func(ctx context.Context, output string, activation *resolve.Activation) string {
 			return explain.GatherFor(ctx, m.ws, activation).Advice(output)
 		},
-		Import: imported.Files{
+		Import: fileImporter{
 			Bundles:    bundle.Importer{Platform: inv.Host.Platform(), UI: m.ui},
 			Installers: runfile.Importer{Host: inv.Host, UI: m.ui, GCC: oldGCC},
 		}.Import,

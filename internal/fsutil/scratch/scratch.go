@@ -60,7 +60,7 @@ func leftIn(dir, prefix string) (paths []string) {
 	return paths
 }
 
-// cutOwn also knows the working directories of the cuenv that gave them no prefix, by this machine's name.
+// cutOwn also takes a working directory without the prefix for cuenv's, if its name starts with this machine's.
 func cutOwn(name, prefix string) (rest string, ours bool) {
 	rest, ours = strings.CutPrefix(name, prefix)
 	if !ours && prefix == workPrefix {

@@ -1,5 +1,4 @@
-// Package imported sends each file that the user names to what reads its kind.
-package imported
+package manager
 
 import (
 	"context"
@@ -12,14 +11,14 @@ import (
 	"cuenv/internal/source/runfile"
 )
 
-// Files reads bundles and vendors' installers.
-type Files struct {
+// fileImporter sends each file that the user names to what reads its kind.
+type fileImporter struct {
 	Bundles    bundle.Importer
 	Installers runfile.Importer
 }
 
 // Import implements source.Importer. A distribution's packages make one tree together; any other file stands alone.
-func (f Files) Import(ctx context.Context, paths []string, dir string) (trees []source.Unpacked, err error) {
+func (f fileImporter) Import(ctx context.Context, paths []string, dir string) (trees []source.Unpacked, err error) {
 	packages, others := runfile.SplitDistribution(paths)
 	if len(packages) > 0 {
 		tree, err := f.Installers.ImportDistribution(ctx, packages, filepath.Join(dir, "packages"))
