@@ -38,12 +38,7 @@ linters:
       - linters: [forbidigo]
         path: _test\.go$
 formatters:
-  enable: [goimports, golines]
+  enable: [goimports]
   settings:
-    golines:
-      max-len: 140
-      tab-len: 2
-      shorten-comments: false
-      reformat-tags: false
     goimports:
       local-prefixes: [cuenv]

@@ -30,8 +30,11 @@ func drawChart(list []comparison) string {
 		}
 	}
 	for _, ms := range []float64{0.1, 1, 10, 100} {
-		fmt.Fprintf(&grid, "<path d='M%.0f 16V%d' stroke='#d0d7de'/><text x='%.0[1]f' y='%[3]d' text-anchor='middle'>%g ms</text>\n", x(ms), y+12, y+28, ms)
+		fmt.Fprintf(&grid, "<path d='M%.0f 16V%d' stroke='#d0d7de'/><text x='%.0[1]f' y='%[3]d' text-anchor='middle'>%g ms</text>\n",
+			x(ms), y+12, y+28, ms)
 	}
-	return fmt.Sprintf("<svg xmlns='http://www.w3.org/2000/svg' width='680' height='%d' font-family='sans-serif' font-size='13' fill='#1f2328'>\n"+
-		"<title>Time for each, on a logarithmic axis; less is better</title>\n<rect width='100%%' height='100%%' fill='#fff'/>\n%s%s</svg>\n", y+40, &grid, &marks)
+	return fmt.Sprintf("<svg xmlns='http://www.w3.org/2000/svg' width='680' height='%d' font-family='sans-serif' font-size='13' "+
+		"fill='#1f2328'>\n"+
+		"<title>Time for each, on a logarithmic axis; less is better</title>\n<rect width='100%%' height='100%%' fill='#fff'/>\n%s%s</svg>\n",
+		y+40, &grid, &marks)
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-const createNVCC = "micromamba create --yes --quiet --override-channels --channel conda-forge --prefix \"$HOME/env\" cuda-nvcc cuda-version=12.4"
+const createNVCC = "micromamba create --yes --quiet --override-channels --channel conda-forge --prefix \"$HOME/env\" cuda-nvcc " +
+	"cuda-version=12.4"
 
 // freshHome begins a script that has nothing but the package client's settings.
 const freshHome = `set -e; rm -rf cold; mkdir cold; cp .condarc cold; export HOME=$PWD/cold; cd; unset MAMBA_ROOT_PREFIX

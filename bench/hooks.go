@@ -87,7 +87,8 @@ func (w world) hookComparisons() (list []comparison) {
 			}
 			list = append(list, c)
 		}
-		list = append(list, comparison{name: s.name + ", new shell", target: 1, rounds: 15, sides: []side{w.newShell(s, ours), w.newShell(s, direnv), w.newShell(s, mise)}})
+		list = append(list, comparison{name: s.name + ", new shell", target: 1, rounds: 15,
+			sides: []side{w.newShell(s, ours), w.newShell(s, direnv), w.newShell(s, mise)}})
 	}
 	return list
 }
@@ -107,7 +108,8 @@ func (w world) hookSide(s shell, p peer, k work) side {
 			}
 			return "cd ~/" + project + "; " + fmt.Sprintf(enter, project)
 		}
-		script := strings.Join([]string{hook, "GO_b; PROMPT; GO_a; cd ~/" + k.dir + "; PROMPT", fmt.Sprintf(s.loop, 1, k.body), "MARK", fmt.Sprintf(s.loop, repeats, k.body), "MARK", check}, "\n")
+		script := strings.Join([]string{hook, "GO_b; PROMPT; GO_a; cd ~/" + k.dir + "; PROMPT", fmt.Sprintf(s.loop, 1, k.body),
+			"MARK", fmt.Sprintf(s.loop, repeats, k.body), "MARK", check}, "\n")
 		return w.offline().between(s.name, strings.NewReplacer("PROMPT", s.prompt, "GO_a", goTo("a"), "GO_b", goTo("b")).Replace(script))
 	}
 	return side{name: p.name, work: func() (time.Duration, error) {

@@ -68,7 +68,8 @@ pack() {
 		}}
 	}
 	return comparison{name: "install of four archives", target: 1, sides: []side{
-		fresh("cuenv", `CUENV_SOURCE=nvidia CUENV_NVIDIA_MIRROR=$mirror CUENV_ROOT=$PWD/root CUENV_CACHE=$PWD/cache cuenv install 12.9 --profile minimal`),
+		fresh("cuenv", `CUENV_SOURCE=nvidia CUENV_NVIDIA_MIRROR=$mirror CUENV_ROOT=$PWD/root CUENV_CACHE=$PWD/cache \
+			cuenv install 12.9 --profile minimal`),
 		fresh("curl and tar", `for name in cuda_nvcc libnvvm cuda_cudart cuda_cccl; do
 			curl -fsSO --noproxy '*' "$mirror/compute/cuda/redist/$name.tar.xz"; tar -xf "$name.tar.xz"; done`),
 	}}, server.Close

@@ -54,7 +54,8 @@ func run(only, chart string) error {
 	}
 	archives, stop := w.archiveComparison()
 	defer stop()
-	list := slices.Concat(w.hookComparisons(), w.shimComparisons(), w.scaleComparisons(), w.commandComparisons(), []comparison{w.coldComparison(), archives})
+	list := slices.Concat(w.hookComparisons(), w.shimComparisons(), w.scaleComparisons(),
+		w.commandComparisons(), []comparison{w.coldComparison(), archives})
 	list = slices.DeleteFunc(list, func(c comparison) bool { return !wanted.MatchString(c.name) })
 
 	fmt.Println("| Work | cuenv | Beside | Ratio | Target |\n|---|---|---|---|---|")
@@ -107,7 +108,8 @@ func (c comparison) String() string {
 	for _, s := range others {
 		beside = append(beside, s.name+" "+duration(s.took))
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s |", c.name, duration(c.sides[0].took), strings.Join(beside, ", "), verdict(float64(c.sides[0].took)/float64(others[0].took), c.target))
+	return fmt.Sprintf("| %s | %s | %s | %s |", c.name, duration(c.sides[0].took), strings.Join(beside, ", "),
+		verdict(float64(c.sides[0].took)/float64(others[0].took), c.target))
 }
 
 // verdict gives the cells of a ratio and its target. A miss is bold.

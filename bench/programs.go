@@ -29,7 +29,8 @@ func (w world) shimComparisons() []comparison {
 			w.repeated("cuenv", 150, "", shim), w.repeated("smallest Go exec", 150, findLibraries, smallest),
 			w.repeated("pyenv", 4, "", "~/.pyenv/shims/nvprune"), w.repeated("mise", 8, "", "~/.local/share/mise/shims/nvprune"),
 		}},
-		{name: "shim, first time", target: 1.3, sides: []side{w.repeated("cuenv", 100, "", unseen+" "+shim), w.repeated("smallest Go exec", 100, findLibraries, unseen+" "+smallest)}},
+		{name: "shim, first time", target: 1.3, sides: []side{w.repeated("cuenv", 100, "", unseen+" "+shim),
+			w.repeated("smallest Go exec", 100, findLibraries, unseen+" "+smallest)}},
 		hooked("b", "nvcc"), hooked("a", "nvcc.real"),
 	}
 }
@@ -49,7 +50,8 @@ func (w world) scaleComparisons() (list []comparison) {
 	} {
 		few := k.side(w)
 		few.name = "with two"
-		list = append(list, comparison{name: "200 versions, 1,000 projects: " + k.name, target: 1.2, rounds: 7, sides: []side{k.side(crowded), few}})
+		list = append(list, comparison{name: "200 versions, 1,000 projects: " + k.name,
+			target: 1.2, rounds: 7, sides: []side{k.side(crowded), few}})
 	}
 	return list
 }
@@ -57,11 +59,13 @@ func (w world) scaleComparisons() (list []comparison) {
 func (w world) commandComparisons() []comparison {
 	const entered = `echo '__global__ void k() {}' >empty.cu; eval "$(cuenv env)"`
 	return []comparison{
-		{name: "install, with all present", target: 1.25, sides: []side{w.repeated("cuenv", 50, "", "cuenv install"), w.repeated("cuenv current", 50, "", "cuenv current")}},
+		{name: "install, with all present", target: 1.25,
+			sides: []side{w.repeated("cuenv", 50, "", "cuenv install"), w.repeated("cuenv current", 50, "", "cuenv current")}},
 		{name: "verify, cuda 13.0", target: 1, sides: []side{
 			w.repeated("cuenv", 3, "", "cuenv verify 13.0"),
 			w.repeated("sha256sum", 3, "", "find ~/.local/share/cuenv/versions/cuda/13.0* -type f -exec sha256sum {} +"),
 		}},
-		{name: "doctor --no-compile", target: 1, sides: []side{w.repeated("cuenv", 5, entered, "cuenv doctor --no-compile"), w.repeated("nvcc, empty kernel", 1, entered, "nvcc -c empty.cu")}},
+		{name: "doctor --no-compile", target: 1, sides: []side{w.repeated("cuenv", 5, entered, "cuenv doctor --no-compile"),
+			w.repeated("nvcc, empty kernel", 1, entered, "nvcc -c empty.cu")}},
 	}
 }

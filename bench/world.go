@@ -31,7 +31,8 @@ func prepare(home string) (world, error) {
 		}
 	}
 	w.env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc([]string{"CUENV_", "_CUENV_", "DIRENV_", "MISE_", "PYENV_", "XDG_", "ZDOTDIR=", "BASH_ENV="}, func(p string) bool { return strings.HasPrefix(pair, p) })
+		return slices.ContainsFunc([]string{"CUENV_", "_CUENV_", "DIRENV_", "MISE_", "PYENV_", "XDG_", "ZDOTDIR=", "BASH_ENV="},
+			func(p string) bool { return strings.HasPrefix(pair, p) })
 	})
 	w.env = append(w.env, "HOME="+home, "CUENV_SOURCE=conda-forge", "PATH="+filepath.Join(home, "bin")+":"+os.Getenv("PATH"),
 		"MODULEPATH="+home+"/modules", "MISE_TRUSTED_CONFIG_PATHS="+home, "MISE_OFFLINE=1", "PYENV_ROOT="+home+"/.pyenv")
@@ -57,7 +58,8 @@ func goBuild(pkg, output, ldflags string) error {
 // offline sends whatever a peer might ask of the network to a port that refuses.
 func (w world) offline() world {
 	const nowhere = "=http://127.0.0.1:9"
-	w.env = slices.Concat(w.env, []string{"http_proxy" + nowhere, "https_proxy" + nowhere, "HTTP_PROXY" + nowhere, "HTTPS_PROXY" + nowhere, "no_proxy=", "NO_PROXY="})
+	w.env = slices.Concat(w.env, []string{"http_proxy" + nowhere, "https_proxy" + nowhere,
+		"HTTP_PROXY" + nowhere, "HTTPS_PROXY" + nowhere, "no_proxy=", "NO_PROXY="})
 	return w
 }
 

@@ -70,7 +70,8 @@ func printReport(c *cli, m *manager.Manager, r doctor.Report) error {
 	if r.Toolkit != nil {
 		toolkit = string(r.Toolkit.Version) + " at " + m.Tilde(r.Toolkit.Path)
 	}
-	rows = append(rows, []string{"driver:", driver}, []string{"toolkit in use:", toolkit}, []string{"newest CUDA that the driver supports:", supported}, nil)
+	rows = append(rows, []string{"driver:", driver}, []string{"toolkit in use:", toolkit},
+		[]string{"newest CUDA that the driver supports:", supported}, nil)
 	if err := printTable(c.stdout, rows); err != nil {
 		return err
 	}

@@ -56,7 +56,9 @@ gcc, or on Windows NVIDIA's local .exe or .msi.`,
 }
 
 // runInstall tells files from versions, and hands them on.
-func runInstall(ctx context.Context, m *manager.Manager, args []string, flags contentFlags, locked bool) (none manager.InstallResult, err error) {
+func runInstall(
+	ctx context.Context, m *manager.Manager, args []string, flags contentFlags, locked bool,
+) (none manager.InstallResult, err error) {
 	switch {
 	case locked && len(args) > 0:
 		return none, usage(fault.WithHint(errors.New("--locked installs what the lock says"), "leave out %s", args[0]))

@@ -38,7 +38,8 @@ func manpage(root *cobra.Command) string {
 		verbatim(c.LocalFlags().FlagUsages())
 		verbatim(c.Example)
 	}
-	fmt.Fprintf(&b, ".TH CUENV 1\n.SH NAME\ncuenv \\- %s\n.SH SYNOPSIS\n.B cuenv\nCOMMAND [ARGUMENT...]\n.SH DESCRIPTION\n", escape(root.Short))
+	fmt.Fprintf(&b, ".TH CUENV 1\n.SH NAME\ncuenv \\- %s\n.SH SYNOPSIS\n.B cuenv\nCOMMAND [ARGUMENT...]\n.SH DESCRIPTION\n",
+		escape(root.Short))
 	describe(root)
 	b.WriteString(".SH COMMANDS\n")
 	for _, c := range root.Commands() {

@@ -43,7 +43,8 @@ func TestABadBundleIsRefusedAndNothingChanges(t *testing.T) {
 	u, bundle := bundled(t)
 	good, other := testkit.Read(t, bundle), newUser(t)
 	forged := func(platform, receipt string, more pack.Files) string {
-		manifest := pack.Files{"cuenv-bundle.json": `{"format": 1, "platform": "` + platform + `", "trees": [{"receipt": ` + receipt + `}]}`}.Tar()
+		manifest := pack.Files{"cuenv-bundle.json": `{"format": 1, "platform": "` + platform +
+			`", "trees": [{"receipt": ` + receipt + `}]}`}.Tar()
 		return manifest[:len(manifest)-1024] + more.Tar() // Less the end mark.
 	}
 	const cuda = `{"tool": "cuda", "version": "12.4.1"}`

@@ -97,7 +97,8 @@ func (u *user) newChannel() *channel {
 		add("libcurand", part, nil, tie)
 		add("libcurand-dev", part, map[string]string{"targets/x86_64-linux/include/curand.h": part}, tie)
 		add("libcublas-dev", part, map[string]string{"targets/x86_64-linux/include/cublas_v2.h": part}, tie)
-		add("cuda-nvrtc-dev", part, map[string]string{"targets/x86_64-linux/include/nvrtc.h": strings.Repeat("the same in each release\n", 100)}, tie)
+		add("cuda-nvrtc-dev", part, map[string]string{"targets/x86_64-linux/include/nvrtc.h": strings.Repeat("the same in each release\n",
+			100)}, tie)
 		add("cuda-gdb", part, map[string]string{"bin/cuda-gdb": "#!/bin/sh\n"}, tie)
 		add("cuda-compat", string(release), map[string]string{"cuda-compat/libcuda.so.1": "", "cuda-compat/libcuda.so.580.95.05": ""})
 		add("cuda-compiler", string(release), nil, "cuda-nvcc "+part+".*")
@@ -119,7 +120,8 @@ func (u *user) newChannel() *channel {
 	for _, release := range []string{"10.0.130", "10.2.89"} {
 		series := release[:len("10.0")]
 		add("cudatoolkit", release, map[string]string{"lib/libcudart.so." + series: "conda's "}, "helper")
-		add("cudnn", "7.6.5.32="+strings.Replace(series, ".", "", 1), map[string]string{"lib/libcudnn.so": series}, "cudatoolkit "+series+"|"+series+".*")
+		add("cudnn", "7.6.5.32="+strings.Replace(series, ".", "", 1), map[string]string{"lib/libcudnn.so": series},
+			"cudatoolkit "+series+"|"+series+".*")
 	}
 	repodata, err := json.Marshal(map[string]map[string]packageRecord{"packages.conda": index})
 	testkit.Must(u, err)

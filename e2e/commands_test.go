@@ -42,7 +42,8 @@ func TestLookingAround(t *testing.T) {
 	testkit.Equal(t, u.cuenv("current").stdout, "cuda  12.4.1  set by ~/a/cuenv.toml\ngcc   system  nothing selected\n")
 	testkit.Equal(t, compact("current --json"), `[{"tool":"cuda","wanted":"12.4","origin":"project","set_by":"`+u.path("a/cuenv.toml")+
 		`","version":"12.4.1","kind":"installed","path":"`+a+`"},{"tool":"gcc","wanted":"system","origin":"system"}]`)
-	testkit.Contains(t, compact("list --json"), `{"tool":"cuda","version":"12.4.1","kind":"installed","path":"`+a+`","active":true,"source":"conda-forge","profile":"minimal","size":`)
+	testkit.Contains(t, compact("list --json"),
+		`{"tool":"cuda","version":"12.4.1","kind":"installed","path":"`+a+`","active":true,"source":"conda-forge","profile":"minimal","size":`)
 	testkit.Contains(t, u.cuenv("list").stdout, "* cuda  12.4.1", "  cuda  13.0.2", "  gcc   12.2.0  found")
 	testkit.Equal(t, compact("which nvcc --json"), `{"command":"nvcc","path":"`+a+`/bin/nvcc"}`)
 	u.refused(1, "which nonesuch", "not found")

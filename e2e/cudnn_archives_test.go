@@ -18,9 +18,11 @@ func TestCuDNNFromItsArchives(t *testing.T) {
 		contents   pack.Files
 		tree, text string
 	}{
-		"cudnn-8.0-linux-x64-v5.1.tgz":                      {five, "5.1.10-cuda8.0", "five"},
-		"cudnn-11.2-linux-x64-v8.1.1.33.solitairetheme8":    {pack.Files{"include/cudnn.h": "", "include/cudnn_version.h": defines("8", "1", "1"), "lib64/libcudnn.so.8": "eight"}.Under("cuda"), "8.1.1.33-cuda11", "eight"},
-		"cudnn-linux-x86_64-8.7.0.84_cuda10-archive.tar.xz": {pack.Files{"include/cudnn.h": "", "include/cudnn_version.h": defines("8", "7", "0"), "lib/libcudnn.so.8": "late"}.Under("cudnn-archive"), "8.7.0.84-cuda10.2", "late"},
+		"cudnn-8.0-linux-x64-v5.1.tgz": {five, "5.1.10-cuda8.0", "five"},
+		"cudnn-11.2-linux-x64-v8.1.1.33.solitairetheme8": {pack.Files{"include/cudnn.h": "",
+			"include/cudnn_version.h": defines("8", "1", "1"), "lib64/libcudnn.so.8": "eight"}.Under("cuda"), "8.1.1.33-cuda11", "eight"},
+		"cudnn-linux-x86_64-8.7.0.84_cuda10-archive.tar.xz": {pack.Files{"include/cudnn.h": "",
+			"include/cudnn_version.h": defines("8", "7", "0"), "lib/libcudnn.so.8": "late"}.Under("cudnn-archive"), "8.7.0.84-cuda10.2", "late"},
 	} {
 		u.write(name, c.contents.TarGz())
 		u.cuenv("install " + name)
@@ -30,8 +32,9 @@ func TestCuDNNFromItsArchives(t *testing.T) {
 	}
 	before := u.tree(u.store().Root)
 	for name, c := range map[string][2]string{
-		"cudnn.tgz":                          {five.TarGz(), "does not say for which CUDA"},
-		"cudnn-9.0-windows10-x64-v7.zip":     {pack.Files{"include/cudnn.h": defines("7", "0", "5"), "bin/cudnn64_7.dll": ""}.Under("cuda").Zip(), "no library for linux-x86_64"},
+		"cudnn.tgz": {five.TarGz(), "does not say for which CUDA"},
+		"cudnn-9.0-windows10-x64-v7.zip": {pack.Files{"include/cudnn.h": defines("7", "0", "5"),
+			"bin/cudnn64_7.dll": ""}.Under("cuda").Zip(), "no library for linux-x86_64"},
 		"cudnn-9.0-linux-aarch64-v7.0.5.tgz": {five.With(pack.Files{"cuda/lib64/libcudnn.so.5.1.10": elfHeader(183)}).TarGz(), "another CPU"},
 	} {
 		u.write(name, c[0])

@@ -15,7 +15,8 @@ func TestOtherPeoplesFilesSurviveInAnyFolderThatASettingNames(t *testing.T) {
 	u := newUser(t).withFileMirror("12.4.1")
 	u.env["CUENV_ROOT"], u.env["CUENV_CACHE"] = u.path("disk"), u.path("disk")
 	var theirs []string
-	for _, dir := range []string{"scratch", "staging", "downloads", "downloads/files", "conda/pkgs", "micromamba", "answers-1", "times-1", "generation", "projects", "versions/cuda/9.0"} {
+	for _, dir := range []string{"scratch", "staging", "downloads", "downloads/files", "conda/pkgs", "micromamba",
+		"answers-1", "times-1", "generation", "projects", "versions/cuda/9.0"} {
 		theirs = append(theirs, u.write("disk/"+dir+"/run1/results.csv", "data"), u.write("disk/"+dir+"/notes.json", "data"))
 	}
 	for _, name := range listing(u.path("disk")) {
@@ -92,7 +93,8 @@ func TestPruneKeepsAGCCThatAnotherMachinePicked(t *testing.T) {
 func (u *user) onDisk(options, script string) result {
 	u.Helper()
 	u.provide("unshare", "mount")
-	return u.run("unshare", "--map-root-user", "--mount", "sh", "-c", "mount -t tmpfs -o "+options+" none "+u.in("disk").dir+" || exit\n"+script)
+	return u.run("unshare", "--map-root-user", "--mount", "sh", "-c",
+		"mount -t tmpfs -o "+options+" none "+u.in("disk").dir+" || exit\n"+script)
 }
 
 func TestPruneKeepsTheVersionsOfAProjectOnADiskThatIsNotMounted(t *testing.T) {

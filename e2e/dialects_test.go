@@ -39,7 +39,8 @@ var dialects = map[string]dialect{
 		listHooks: "declare -p PROMPT_COMMAND", ourHook: "_cuenv_prompt",
 	},
 	"zsh": {
-		rcFile: ".zshrc", interactive: []string{"-i"}, load: `eval "$(cuenv init zsh)"`, strict: "set -euo pipefail; setopt ksh_arrays sh_word_split",
+		rcFile: ".zshrc", interactive: []string{"-i"}, load: `eval "$(cuenv init zsh)"`,
+		strict: "set -euo pipefail; setopt ksh_arrays sh_word_split",
 		prompt: "${precmd_functions[0]}", exists: "! test -e %s",
 		ownCd: posixCd, showStatus: `precmd_functions=(p); p() { echo status=$?. }`, twoHooks: posixHooks + "precmd_functions=(a b)",
 		listHooks: "echo $precmd_functions", ourHook: "_cuenv_hook",
@@ -53,7 +54,8 @@ var dialects = map[string]dialect{
 		listHooks:  "functions --handlers-type generic", ourHook: "_cuenv_hook",
 	},
 	"tcsh": {
-		rcFile: ".tcshrc", preamble: "unset edit\n", interactive: []string{"-i"}, load: "eval \"`cuenv init tcsh`\"", strict: "set noclobber backslash_quote",
+		rcFile: ".tcshrc", preamble: "unset edit\n", interactive: []string{"-i"},
+		load: "eval \"`cuenv init tcsh`\"", strict: "set noclobber backslash_quote",
 		phrases: []string{`^(.*cd nowhere) \|\|`, "($1) ||"}, // A builtin that fails ends the whole line.
 		prompt:  "precmd", exists: "@ found = -e %s",
 		ownCd: `alias cwdcmd 'sh -c "echo mine >>$HOME/log"'`, showStatus: "alias precmd 'echo status=$status.'",
@@ -62,8 +64,9 @@ var dialects = map[string]dialect{
 	"pwsh": {
 		rcFile: ".config/powershell/Microsoft.PowerShell_profile.ps1", interactive: []string{"-NoLogo"},
 		// The terminal is too dumb for the line editor, but the hook goes by that module to tell a prompt from a script.
-		preamble: "Import-Module PSReadLine; function PSConsoleHostReadLine { [Console]::Write('<' + 'ready>'); [Console]::In.ReadLine() }\n", ready: "<ready>",
-		load: "cuenv init pwsh | Out-String | Invoke-Expression", strict: "Set-StrictMode -Version Latest; $ErrorActionPreference = 'Stop'",
+		preamble: "Import-Module PSReadLine; function PSConsoleHostReadLine { [Console]::Write('<' + 'ready>'); [Console]::In.ReadLine() }\n",
+		ready:    "<ready>",
+		load:     "cuenv init pwsh | Out-String | Invoke-Expression", strict: "Set-StrictMode -Version Latest; $ErrorActionPreference = 'Stop'",
 		prompt: "$null = prompt", exists: "$null = Test-Path %s",
 		ownCd:      "$ExecutionContext.InvokeCommand.LocationChangedAction = { Add-Content ~/log mine }",
 		showStatus: `function prompt { "status=$(if ($?) { 0 } else { $LASTEXITCODE })." }`,

@@ -30,13 +30,17 @@ func TestADistributionsPackages(t *testing.T) {
 	const source, lib = "Source: nvidia-cuda-toolkit (11.8.0-5)\n", "usr/lib/x86_64-linux-gnu/"
 	stand := madeup.ToolkitFiles("11.8.0", "11")
 	compiler := u.deb("nvidia-cuda-toolkit", "11.8.89~11.8.0-5", "Depends: nvidia-cuda-dev (= 1), g++-11 | clang-14\n", pack.Files{
-		"usr/bin/nvcc": "#!/bin/sh\nexec /usr/lib/nvidia-cuda-toolkit/bin/nvcc\n", "usr/bin/ptxas": "#!/bin/sh\n", "etc/nvcc.profile": "PATH += /usr/lib",
-		"usr/lib/nvidia-cuda-toolkit/bin/nvcc": stand["bin/nvcc"], "usr/lib/nvidia-cuda-toolkit/bin/gcc": "#!/bin/sh\n", "usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile": "-> /etc/nvcc.profile",
+		"usr/bin/nvcc":  "#!/bin/sh\nexec /usr/lib/nvidia-cuda-toolkit/bin/nvcc\n",
+		"usr/bin/ptxas": "#!/bin/sh\n", "etc/nvcc.profile": "PATH += /usr/lib",
+		"usr/lib/nvidia-cuda-toolkit/bin/nvcc": stand["bin/nvcc"], "usr/lib/nvidia-cuda-toolkit/bin/gcc": "#!/bin/sh\n",
+		"usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile": "-> /etc/nvcc.profile",
 	})
-	headers := u.deb("nvidia-cuda-dev", "11.8.89~11.8.0-5", source+"Depends: libcudart11.0 (= 1), libcublas11 (= 1), libcufft10, libcuda1 | libcuda.so.1\n", pack.Files{
-		"usr/include/cuda_runtime_api.h": stand["include/cuda_runtime_api.h"], "usr/include/crt/host_config.h": stand["include/crt/host_config.h"], "usr/include/cublas_v2.h": "",
-		lib + "libcudart.so": "-> libcudart.so.11.0", lib + "libcublas.so": "-> libcublas.so.11", lib + "stubs/libcublas.so": "",
-	})
+	headers := u.deb("nvidia-cuda-dev", "11.8.89~11.8.0-5",
+		source+"Depends: libcudart11.0 (= 1), libcublas11 (= 1), libcufft10, libcuda1 | libcuda.so.1\n", pack.Files{
+			"usr/include/cuda_runtime_api.h": stand["include/cuda_runtime_api.h"],
+			"usr/include/crt/host_config.h":  stand["include/crt/host_config.h"], "usr/include/cublas_v2.h": "",
+			lib + "libcudart.so": "-> libcudart.so.11.0", lib + "libcublas.so": "-> libcublas.so.11", lib + "stubs/libcublas.so": "",
+		})
 	runtime := u.deb("libcudart11.0", "11.8.89~11.8.0-5", source, pack.Files{lib + "libcudart.so.11.0": "cudart"})
 	blas := u.deb("libcublas11", "11.11.3.6~11.8.0-5", source, pack.Files{lib + "libcublas.so.11": "cublas"})
 	fft := u.deb("libcufft10", "11.1.1+~10.9.0.58~11.8.0-5", source, pack.Files{lib + "libcufft.so.10": "cufft"})
@@ -51,7 +55,8 @@ func TestADistributionsPackages(t *testing.T) {
 	u.refused(1, "install cut.deb "+headers+" "+compiler, "cut.deb: it is truncated")
 	testkit.Equal(t, u.tree(u.store().Root), "")
 
-	testkit.Contains(t, u.cuenv("install "+all).stderr, "lacks the libraries of these packages: libcublas11, libcufft10\n", "cuda 11.8.0 is installed")
+	testkit.Contains(t, u.cuenv("install "+all).stderr, "lacks the libraries of these packages: libcublas11, libcufft10\n",
+		"cuda 11.8.0 is installed")
 	home := u.store().Dir("cuda", "11.8.0")
 	testkit.Equal(t, u.names(home+"/bin"), "nvcc nvcc.profile nvcc.real ptxas")
 	testkit.Equal(t, u.names(home+"/lib64"), "libcudart.so libcudart.so.11.0 stubs")

@@ -17,7 +17,8 @@ func TestDoctorOnARealHostsFiles(t *testing.T) {
 	u := newUser(t).realH200()
 	u.hostFile("usr/bin/nvidia-smi", "#!/bin/sh\n: >"+u.path("asked")+"\n")
 	u.cuenv("use 13.0")
-	testkit.Contains(t, squeezed(u.cuenv("exec -- cuenv doctor --no-compile").stdout), "GPU: NVIDIA H200, compute capability 9.0", "driver: 580.178.04",
+	testkit.Contains(t, squeezed(u.cuenv("exec -- cuenv doctor --no-compile").stdout),
+		"GPU: NVIDIA H200, compute capability 9.0", "driver: 580.178.04",
 		"toolkit in use: 13.0 at", "newest CUDA that the driver supports: 13.0", "ok driver 580.178.04 runs cuda 13.0")
 	testkit.Lacks(t, u.diagnosis(0, ""), "warning", "error")
 	testkit.Lacks(t, u.environ("")["LD_LIBRARY_PATH"], "compat") // That host's is older than its driver.
@@ -26,7 +27,8 @@ func TestDoctorOnARealHostsFiles(t *testing.T) {
 
 func TestDoctorWithNoGPUOrACardThatOthersHold(t *testing.T) {
 	newUser(t).selecting("12.4.1").diagnosis(0, "", "note: there is no NVIDIA GPU")
-	for holder, want := range map[string]string{"nouveau": "blacklist nouveau\n  options nouveau modeset=0", "vfio-pci": "vfio-pci has", "": "no driver has"} {
+	for holder, want := range map[string]string{"nouveau": "blacklist nouveau\n  options nouveau modeset=0",
+		"vfio-pci": "vfio-pci has", "": "no driver has"} {
 		u := newUser(t).selecting("12.4.1")
 		u.card("0000:02:00.0", "0x2204", holder)
 		before := u.tree(u.system(""))
@@ -40,7 +42,8 @@ func TestOddHostFilesAreUnknown(t *testing.T) {
 	slow(t, "a program that hangs")
 	u := newUser(t).selecting("12.4.1").gpu("GeForce GTX 680", "0x1180", "\x00garbage")
 	u.diagnosis(0, "", "unknown: the driver states no version", "there is no nvidia-smi")
-	u.hostFile("usr/bin/nvidia-smi", "#!/bin/sh\ncase $1 in *compute_cap) echo 'not a valid field'; exit 2;; esac\necho '0000:01:00.0, GeForce GTX 680, 470.256.02'\n")
+	u.hostFile("usr/bin/nvidia-smi", "#!/bin/sh\ncase $1 in *compute_cap) echo 'not a valid field'; exit 2;; esac\necho '0000:01:00.0, "+
+		"GeForce GTX 680, 470.256.02'\n")
 	u.diagnosis(1, "", `nvidia-smi answered "not a valid field"`, "driver 470.256.02 cannot run")
 	testkit.Contains(t, u.try("cuenv", "doctor", "--no-compile").stdout, "compute capability unknown")
 	u.hostFile("usr/bin/nvidia-smi", "#!/bin/sh\nexec sleep 600\n")
@@ -81,7 +84,8 @@ func TestDoctorOnGraphics(t *testing.T) {
 	u.hostFile("etc/os-release", "ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n")
 	u.diagnosis(0, "", "dnf install libXmu-devel freeglut-devel", "is Mesa's", "-lcuda would not link")
 	u.hostFile("etc/os-release", "ID=ubuntu\nID_LIKE=debian\n")
-	testkit.Contains(t, u.explained("/usr/bin/ld: cannot find -lglut\nld: cannot find -lXi: No such file\nld: cannot find -lGL\nld: cannot find -lshrutil_x86_64"),
+	testkit.Contains(t, u.explained("/usr/bin/ld: cannot find -lglut\nld: cannot find -lXi: No such file\nld: cannot find -lGL\nld: "+
+		"cannot find -lshrutil_x86_64"),
 		"apt install freeglut3-dev`", "apt install libxi-dev`", "apt install libgl-dev`", "make -C shared")
 }
 
@@ -91,9 +95,12 @@ func TestLatestAndTheRemoteListFollowTheMachine(t *testing.T) {
 	for _, label := range []versions.Version{"12.4.1", "12.9.1", "13.0.2", "19.0.0"} {
 		u.fakeRelease(label)
 	}
-	testkit.Contains(t, squeezed(u.cuenv("list cuda --remote").stdout), "13.0.2 nvidia cannot run here: GPU too old cuda 12.9.1 nvidia cuda 12.4.1", "7.5.18 nvidia-installer older than the GPU")
+	testkit.Contains(t, squeezed(u.cuenv("list cuda --remote").stdout),
+		"13.0.2 nvidia cannot run here: GPU too old cuda 12.9.1 nvidia cuda 12.4.1", "7.5.18 nvidia-installer older than the GPU")
 	testkit.Contains(t, u.cuenv("use latest").stderr, "taking cuda 12.9, not 19.0", "cuda 12.9.1 is now used")
-	testkit.Contains(t, u.cuenv("use 13.0").stderr, "cuenv: cuda 13.0 cannot build for NVIDIA GeForce GTX 1080: it has compute capability 6.1, and the oldest supported is 7.5; run `cuenv use 12.9`\n")
+	testkit.Contains(t, u.cuenv("use 13.0").stderr,
+		"cuenv: cuda 13.0 cannot build for NVIDIA GeForce GTX 1080: it has compute capability 6.1, and the oldest supported is 7.5; "+
+			"run `cuenv use 12.9`\n")
 	u.driver("550.90.07")
 	testkit.Contains(t, u.cuenv("use latest").stderr, "cuda 12.4.1 is now used")
 	testkit.Contains(t, squeezed(u.cuenv("list cuda --remote").stdout), "12.9.1 nvidia installed; needs -arch")
@@ -120,9 +127,11 @@ func TestCompatOnlyWhereItHelps(t *testing.T) {
 
 func TestExplainStreamsAndSaysWhenItKnowsNothing(t *testing.T) {
 	u := newUser(t)
-	testkit.Contains(t, u.explained("a.cu:1:10: fatal error: cudnn.h: No such file or directory\nld: cannot find -lnccl"), "cuenv use cudnn@latest", "cuenv use nccl@latest")
+	testkit.Contains(t, u.explained("a.cu:1:10: fatal error: cudnn.h: No such file or directory\nld: cannot find -lnccl"),
+		"cuenv use cudnn@latest", "cuenv use nccl@latest")
 	testkit.Contains(t, u.explained("error: expected ';'\nfatal error: zlib.h: No such file or directory\n"), "nothing in this log")
-	log := strings.Repeat("x", 1<<20) + "\n" + strings.Repeat("\x1b[01mfatal error: \x1b[m\x1b[Kcublas_v2.h: No such file or directory\r\n", 3)
+	log := strings.Repeat("x", 1<<20) + "\n" +
+		strings.Repeat("\x1b[01mfatal error: \x1b[m\x1b[Kcublas_v2.h: No such file or directory\r\n", 3)
 	testkit.Equal(t, u.explained(log), "line 2: fatal error: cublas_v2.h: No such file or directory\n"+
 		"  cause: cublas_v2.h belongs to the toolkit's component cublas\n  fix:   run `cuenv install --with cublas`\n")
 	u.write("cut", "\x7fELF")
@@ -134,7 +143,8 @@ func TestABadPairWithinTheLimitIsExplained(t *testing.T) {
 	u := newUser(t).selecting("11.5.2")
 	u.fakeGCC(u.system("usr/bin"), "-10", "10.4.0")
 	testkit.Write(t, u.store().Dir("cuda", "11.5.2")+"/bin/nvcc",
-		"#!/bin/sh\ncase $(cat \"$1\") in *'<functional>'*) echo 'std_function.h:435:145: error: parameter packs not expanded with ...'; exit 1;; esac\n")
+		"#!/bin/sh\ncase $(cat \"$1\") in *'<functional>'*) echo 'std_function.h:435:145: error: parameter packs not expanded with ...'; "+
+			"exit 1;; esac\n")
 	r := u.try("cuenv", "doctor")
 	testkit.Contains(t, r.stdout, "a test kernel does not compile", "cuenv use gcc@10")
 	testkit.Equal(t, r.status, 1)
@@ -143,7 +153,8 @@ func TestABadPairWithinTheLimitIsExplained(t *testing.T) {
 func TestASecondCCBINIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("10.2.89")
 	u.env["NVCC_PREPEND_FLAGS"] = "-ccbin=/conda/g++"
-	testkit.Contains(t, u.explained("nvcc fatal   : redefinition of argument 'compiler-bindir'"), "(-ccbin=/conda/g++)", "unset NVCC_PREPEND_FLAGS")
+	testkit.Contains(t, u.explained("nvcc fatal   : redefinition of argument 'compiler-bindir'"),
+		"(-ccbin=/conda/g++)", "unset NVCC_PREPEND_FLAGS")
 }
 
 func TestAWrapperAheadOfTheToolkitIsDiagnosed(t *testing.T) {
@@ -168,7 +179,8 @@ func TestPyTorchWantsItsOwnMajor(t *testing.T) {
 	u.write("venv/lib/python3.12/site-packages/cupy_cuda12x-13.3.0.dist-info/METADATA", "")
 	u.write("venv/lib/python3.12/site-packages/jax_cuda13_plugin-0.11.2.dist-info/METADATA", "")
 	u.diagnosis(1, "", "error: PyTorch was built with CUDA 13.0", "ok: CuPy", "warning: JAX was built with CUDA 13")
-	testkit.Contains(t, u.explained("RuntimeError: The detected CUDA version (12.4) mismatches the version that was used to compile"), "built with CUDA 13.0", "--for torch")
+	testkit.Contains(t, u.explained("RuntimeError: The detected CUDA version (12.4) mismatches the version that was used to compile"),
+		"built with CUDA 13.0", "--for torch")
 	u.cuenv("use --for torch")
 	u.diagnosis(0, "", "ok: PyTorch", "ok: JAX")
 }
@@ -191,7 +203,8 @@ func TestAWholePrefixOnTheLibraryPathIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	u.write("conda/conda-meta/history", "")
 	u.diagnosis(0, "LD_LIBRARY_PATH="+u.in("conda/lib").dir, "is a whole conda prefix")
-	testkit.Contains(t, u.explained("bash: /opt/conda/lib/libtinfo.so.6: no version information available (required by bash)"), "cause: /opt/conda/lib is on")
+	testkit.Contains(t, u.explained("bash: /opt/conda/lib/libtinfo.so.6: no version information available (required by bash)"),
+		"cause: /opt/conda/lib is on")
 }
 
 func TestAnOldDriverIsDiagnosed(t *testing.T) {
@@ -211,7 +224,8 @@ func TestADriverThatCannotCompileThePTXIsDiagnosed(t *testing.T) {
 func TestAGPUThatWasDroppedIsDiagnosed(t *testing.T) {
 	u := newUser(t).selecting("13.0.2").gtx1080()
 	u.diagnosis(1, "", "error: cuda 13.0 cannot build for NVIDIA GeForce GTX 1080", "cuenv use 12.9")
-	testkit.Contains(t, u.explained("CUDA error: no kernel image is available for execution on the device"), "TORCH_CUDA_ARCH_LIST=6.1; cuda 12.9 can")
+	testkit.Contains(t, u.explained("CUDA error: no kernel image is available for execution on the device"),
+		"TORCH_CUDA_ARCH_LIST=6.1; cuda 12.9 can")
 }
 
 func TestUnderWSLTheWindowsDriverCounts(t *testing.T) {

@@ -41,7 +41,8 @@ func listing(dir string) (names []string) {
 func (u *user) hasNoDebris() {
 	u.Helper()
 	for _, name := range listing(u.home) {
-		if strings.Contains(name, "draft") || strings.HasSuffix(name, ".part") || strings.Contains(name, "/staging/") || strings.Contains(name, "/scratch/") {
+		if strings.Contains(name, "draft") || strings.HasSuffix(name, ".part") ||
+			strings.Contains(name, "/staging/") || strings.Contains(name, "/scratch/") {
 			u.Fatalf("%s is left", name)
 		}
 	}
@@ -62,7 +63,8 @@ const changingCalls = "openat,write,pwrite64,fsync,renameat,renameat2,mkdirat,un
 // traced runs cuenv under strace, and returns the changing calls that its threads made and whether it was killed.
 func (u *user) traced(args string, options ...string) (calls map[string][]string, killed bool) {
 	log := u.system("trace")
-	r := u.try("strace", slices.Concat([]string{"-f", "-b", "execve", "-o", log, "-e", "trace=" + changingCalls}, options, []string{binary()}, strings.Fields(args))...)
+	r := u.try("strace", slices.Concat([]string{"-f", "-b", "execve", "-o", log, "-e", "trace=" + changingCalls},
+		options, []string{binary()}, strings.Fields(args))...)
 	calls = map[string][]string{}
 	for line := range strings.Lines(testkit.Read(u, log)) {
 		words := strings.Fields(line)
@@ -129,8 +131,10 @@ func TestKilledAtRandomPoints(t *testing.T) {
 				}
 				u.cuenv("list")
 				// An uninstall that had deleted the last file has nothing left to do.
-				left := slices.Concat(fsutil.Direct.Glob(u.store().Root, "staging/*/versions/cuda/*"), fsutil.Direct.Glob(u.store().Root, "versions/cuda/*"))
-				if r := u.try("cuenv", strings.Fields(c.command)...); r.status != 0 && (len(left) > 0 || !strings.Contains(r.stderr, "12.4 is not installed")) {
+				left := slices.Concat(fsutil.Direct.Glob(u.store().Root, "staging/*/versions/cuda/*"),
+					fsutil.Direct.Glob(u.store().Root, "versions/cuda/*"))
+				if r := u.try("cuenv", strings.Fields(c.command)...); r.status != 0 &&
+					(len(left) > 0 || !strings.Contains(r.stderr, "12.4 is not installed")) {
 					t.Fatalf("after %s: %+v", point, r)
 				}
 				if !slices.Equal(u.state(), wanted) || !slices.Equal(listing(u.path("bin")), shims) {
@@ -190,7 +194,8 @@ func TestSixteenInstallsWhileShimsRunAndAnotherPrunes(t *testing.T) {
 func TestAFullDisk(t *testing.T) {
 	u := newUser(t).withFileMirror("13.0.2")
 	// It is small when packed, so it passes the check for space.
-	madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": {"bin/nvcc": "#!/bin/sh\n"}, "cuda_cudart": {"lib/libcudart.so": strings.Repeat("x", 8<<20)}}, pack.Files.TarGz)
+	madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": {"bin/nvcc": "#!/bin/sh\n"},
+		"cuda_cudart": {"lib/libcudart.so": strings.Repeat("x", 8<<20)}}, pack.Files.TarGz)
 	u.provide("mount", "find")
 	u.in("small")
 	const script = `mount -t tmpfs -o size=2m none small && cd small && export HOME=$PWD

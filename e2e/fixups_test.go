@@ -55,9 +55,11 @@ func TestInstalledTreesCatchUpWithNoDownload(t *testing.T) {
 }
 
 func TestATrialUsesTheSealedModeAndRunsItsProgram(t *testing.T) {
-	const writeProgram = `for word; do [ "$last" = -o ] && out=$word; last=$word; done; printf '#!/bin/sh\n%s\n' "$program" >"$out"; chmod +x "$out"`
+	const writeProgram = `for word; do [ "$last" = -o ] && out=$word; last=$word; done; ` +
+		`printf '#!/bin/sh\n%s\n' "$program" >"$out"; chmod +x "$out"`
 	for name, c := range map[string][2]string{
-		"the sealed link fails":     {`case $* in *sealed/specs*) echo no memcpy; exit 1; esac; program=true`, "did not compile a test program against its own old glibc"},
+		"the sealed link fails": {`case $* in *sealed/specs*) echo no memcpy; exit 1; esac; program=true`,
+			"did not compile a test program against its own old glibc"},
 		"the program does not load": {`program='echo no libstdc++; exit 127'`, "built a test program that does not run"},
 	} {
 		t.Run(name, func(t *testing.T) {

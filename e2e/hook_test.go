@@ -60,7 +60,8 @@ func TestAnUnchangedKeyStartsNoProcess(t *testing.T) {
 		u.provide("strace", shell)
 		d := dialects[shell]
 		u.script(shell, []string{"strace", "-f", "-o", "trace", "-e", "trace=process,file"},
-			"cd a", d.prompt, "env sleep 1.2", d.prompt, fmt.Sprintf(d.exists, "/idle-from-here"), d.prompt, "cd src", d.prompt, "cd ..", fmt.Sprintf(d.exists, "/idle-to-here"), "cd ../b", "true")
+			"cd a", d.prompt, "env sleep 1.2", d.prompt, fmt.Sprintf(d.exists, "/idle-from-here"), d.prompt, "cd src",
+			d.prompt, "cd ..", fmt.Sprintf(d.exists, "/idle-to-here"), "cd ../b", "true")
 		_, rest, _ := strings.Cut(testkit.Read(u, u.path("trace")), `"/idle-from-here"`)
 		idle, after, _ := strings.Cut(rest, `"/idle-to-here"`)
 		testkit.Contains(u, idle, "cuenv.toml")

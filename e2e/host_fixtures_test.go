@@ -31,7 +31,8 @@ func (u *user) gpu(name, device, driver string) *user {
 }
 
 func (u *user) driver(version string) {
-	u.hostFile("proc/driver/nvidia/version", "NVRM version: NVIDIA UNIX x86_64 Kernel Module  "+version+"  Fri May 31\nGCC version:  gcc version 12.2.0\n")
+	u.hostFile("proc/driver/nvidia/version",
+		"NVRM version: NVIDIA UNIX x86_64 Kernel Module  "+version+"  Fri May 31\nGCC version:  gcc version 12.2.0\n")
 }
 
 func (u *user) gtx1080() *user { return u.gpu("NVIDIA GeForce GTX 1080", "0x1b80", "580.95.05") }

@@ -12,13 +12,17 @@ import (
 
 // editorFiles are users' own, each with a setting and a comment to keep.
 var editorFiles = map[string]string{
-	".vscode/c_cpp_properties.json": "{\r\n\t// my comment\r\n\t\"configurations\": [\r\n\t\t{\"name\": \"mine\"}, // last\r\n\t],\r\n\t\"version\": 4\r\n}",
-	".vscode/settings.json":         "\ufeff{\n    \"files.associations\": {\"*.cuh\": \"mine\"} // my comment\n}\n// the end",
-	".clangd":                       "# my comment\nCompileFlags:\n  Add: [-Dmine]",
-	"CMakeUserPresets.json":         `{"version": 2, /* my comment */ "configurePresets": [{"name": "cuenv", "environment": {"A": "mine"}}]}`,
-	"Directory.Build.props":         "<Project>\r\n  <!-- my comment -->\r\n  <PropertyGroup Condition=\"'$(A)' == ''\"><B>mine</B></PropertyGroup>\r\n</Project>",
-	"cuenv.vsprops":                 "<?xml version=\"1.0\" encoding=\"Windows-1252\"?>\n<VisualStudioPropertySheet><!-- my comment --><Tool Name=\"VCLinkerTool\" AdditionalLibraryDirectories=\"mine\"/></VisualStudioPropertySheet>",
-	"usertype.dat":                  "mine\r\nmy comment\r\ndim3",
+	".vscode/c_cpp_properties.json": "{\r\n\t// my comment\r\n\t\"configurations\": [\r\n\t\t{\"name\": \"mine\"}, // last\r\n\t],\r\n" +
+		"\t\"version\": 4\r\n}",
+	".vscode/settings.json": "\ufeff{\n    \"files.associations\": {\"*.cuh\": \"mine\"} // my comment\n}\n// the end",
+	".clangd":               "# my comment\nCompileFlags:\n  Add: [-Dmine]",
+	"CMakeUserPresets.json": `{"version": 2, /* my comment */ "configurePresets": [{"name": "cuenv", "environment": {"A": "mine"}}]}`,
+	"Directory.Build.props": "<Project>\r\n  <!-- my comment -->\r\n" +
+		"  <PropertyGroup Condition=\"'$(A)' == ''\"><B>mine</B></PropertyGroup>\r\n</Project>",
+	"cuenv.vsprops": "<?xml version=\"1.0\" encoding=\"Windows-1252\"?>\n" +
+		"<VisualStudioPropertySheet><!-- my comment --><Tool Name=\"VCLinkerTool\" " +
+		"AdditionalLibraryDirectories=\"mine\"/></VisualStudioPropertySheet>",
+	"usertype.dat": "mine\r\nmy comment\r\ndim3",
 }
 
 const allEditors = "ide vscode clangd cmake vs --legacy"
@@ -92,7 +96,8 @@ func TestVisualStudioGetsTheRulesAndTheSDK(t *testing.T) {
 	a, _ := u.twoProjects()
 	rules := "/extras/visual_studio_integration/MSBuildExtensions/CUDA 12.4"
 	sdk := u.store().Dir("cuda-sdk", "4.2")
-	for _, path := range []string{a + rules + ".props", a + rules + ".targets", a + rules + ".Version.props", a + "/lib/x64/cudart.lib", sdk + "/C/common/inc/cutil.h", sdk + "/C/common/lib/x", sdk + "/C/common/Cuda.rules"} {
+	for _, path := range []string{a + rules + ".props", a + rules + ".targets", a + rules + ".Version.props", a + "/lib/x64/cudart.lib",
+		sdk + "/C/common/inc/cutil.h", sdk + "/C/common/lib/x", sdk + "/C/common/Cuda.rules"} {
 		testkit.Write(t, path, "")
 	}
 	testkit.Must(t, store.WriteReceipt(sdk, store.Receipt{Tool: "cuda-sdk", Version: "4.2"}, nil))
@@ -100,7 +105,8 @@ func TestVisualStudioGetsTheRulesAndTheSDK(t *testing.T) {
 	u.cuenv("ide vs")
 	testkit.Equal(t, fsutil.Direct.Exists(u.path("a/cuenv.vsprops")), false)
 	props, escaped := u.read("a/Directory.Build.props"), strings.NewReplacer("&", "&amp;", ";", "%3B", "$", "%24").Replace
-	testkit.Contains(t, props, "<CudaToolkitCustomDir>"+escaped(a)+"/<", escaped(a)+rules+".props</ForceImportAfterCppProps>", escaped(a)+rules+".targets<",
+	testkit.Contains(t, props, "<CudaToolkitCustomDir>"+escaped(a)+"/<",
+		escaped(a)+rules+".props</ForceImportAfterCppProps>", escaped(a)+rules+".targets<",
 		escaped(sdk)+"/C/common/inc;%(AdditionalIncludeDirectories)", escaped(a)+`/lib\$(Platform);`+escaped(sdk)+`/C/common/lib\$(Platform)`)
 	testkit.Lacks(t, props, "Version.props")
 	u.write("a/old.vcproj", "")
@@ -112,7 +118,8 @@ func TestRealClangdAndCMakeWithNoHook(t *testing.T) {
 	u.withSystemGCC()
 	u.provide("clangd")
 	u.write("CMakeLists.txt", strings.Replace(cmakeWithLanguage, "../", "", 1))
-	u.write("launch.cu", "__global__ void k(float *x) { x[threadIdx.x] = blockDim.x; __syncthreads(); }\nint main() { float *x; cudaMalloc(&x, 4); k<<<1, 1>>>(x); }\n")
+	u.write("launch.cu", "__global__ void k(float *x) { x[threadIdx.x] = blockDim.x; __syncthreads(); }\nint main() { float *x; "+
+		"cudaMalloc(&x, 4); k<<<1, 1>>>(x); }\n")
 	check := func() result { return u.try("clangd", "--check=launch.cu", "--check-lines=1") }
 	u.cuenv("use 12.4 gcc@11 --profile minimal")
 	testkit.Lacks(t, check().stderr, " 0 errors")

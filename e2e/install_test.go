@@ -28,7 +28,8 @@ func TestUseInstallsAnOrdinaryHomeAndLeavesNoTrace(t *testing.T) {
 	c := u.channel()
 	u.write(".conda/environments.txt", "/mine\n")
 	r := u.cuenv("use 12.4")
-	testkit.Contains(t, r.stderr, "installing cuda 12.4.1 (", "EULA", "has no cufft", "compiled a test kernel", "cuda 12.4.1 is now used in ~/p (cuenv.toml)")
+	testkit.Contains(t, r.stderr, "installing cuda 12.4.1 (", "EULA", "has no cufft",
+		"compiled a test kernel", "cuda 12.4.1 is now used in ~/p (cuenv.toml)")
 	testkit.Lacks(t, r.stdout+r.stderr, "\r", "\x1b")
 	testkit.Equal(t, testkit.Read(t, u.path("p/cuenv.toml")), "cuda = \"12.4\"\n")
 	home := u.environ("")["CUDA_HOME"]

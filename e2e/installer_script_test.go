@@ -32,7 +32,8 @@ func (u *user) withGo() {
 // repository makes a git repository, tagged v9, of the source beside script.
 func (u *user) repository(script string) *user {
 	repository := u.in("repository")
-	for _, name := range strings.Fields("cmd internal shellinit shims versions docs go.mod go.sum Makefile README.md README.zh.md install.sh install.ps1 .goreleaser.yaml .gitignore") {
+	for _, name := range strings.Fields("cmd internal shellinit shims versions docs go.mod go.sum Makefile README.md README.zh.md " +
+		"install.sh install.ps1 .goreleaser.yaml .gitignore") {
 		repository.run("cp", "-R", filepath.Join(filepath.Dir(script), name), ".")
 	}
 	repository.run("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v9")

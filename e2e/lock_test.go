@@ -36,7 +36,8 @@ func lockedProject(t *testing.T) (*user, *channel) {
 func TestALockGivesAColleagueTheSamePackages(t *testing.T) {
 	u, c := lockedProject(t)
 	lock := u.read("p/cuenv.lock")
-	testkit.Contains(t, lock, `cuda = "12.4.0"`, `source = "conda-forge"`, `for_cuda = "12"`, `{ name = "cuda-nvcc-impl", version = "12.4.09", build = "0", sha256 = "`)
+	testkit.Contains(t, lock, `cuda = "12.4.0"`, `source = "conda-forge"`, `for_cuda = "12"`,
+		`{ name = "cuda-nvcc-impl", version = "12.4.09", build = "0", sha256 = "`)
 	testkit.Lacks(t, lock, "/", "127.0.0.1", "curand")
 	c.requested()
 	testkit.Contains(t, u.cuenv("lock").stderr, "is up to date")
@@ -156,7 +157,8 @@ func TestALockHoldsEachPlatform(t *testing.T) {
 	u.refused(2, "lock --platform amiga", "linux-aarch64")
 	u.cuenv("lock --platform linux-aarch64")
 	u.cuenv("use cudnn@8")
-	testkit.Contains(t, u.read("p/cuenv.lock"), "[versions.linux-aarch64]\ncuda = \"12.4.1\"\ncudnn = \"8.9.7.29\"\n", "[versions.linux-x86_64]\ncuda = \"12.4.0\"\n")
+	testkit.Contains(t, u.read("p/cuenv.lock"), "[versions.linux-aarch64]\ncuda = \"12.4.1\"\ncudnn = \"8.9.7.29\"\n",
+		"[versions.linux-x86_64]\ncuda = \"12.4.0\"\n")
 }
 
 func TestTheHookFollowsTheLock(t *testing.T) {

@@ -14,7 +14,8 @@ func TestMatrixRunsEachPairThatNVCCAccepts(t *testing.T) {
 	script := `echo $CUENV_MATRIX_LABEL $(nvcc) $(gcc); test $CUENV_MATRIX_LABEL != cuda13.0-gcc11 || exit 3`
 	r := u.try("cuenv", "matrix", "12.4,13.0", "--gcc", "11,14", "--", "sh", "-c", script)
 	testkit.Equal(t, r.status, 1)
-	testkit.Contains(t, r.stdout, "cuda12.4-gcc11 nvcc 12.4.1 11.3.0\ncuda13.0-gcc11 nvcc 13.0.2 11.3.0\n", "12.4.1  11.3.0  passed", "13.0.2  11.3.0  failed", "exit status 3", "accepts gcc up to 13")
+	testkit.Contains(t, r.stdout, "cuda12.4-gcc11 nvcc 12.4.1 11.3.0\ncuda13.0-gcc11 nvcc 13.0.2 11.3.0\n", "12.4.1  11.3.0  passed",
+		"13.0.2  11.3.0  failed", "exit status 3", "accepts gcc up to 13")
 	testkit.Contains(t, r.stderr, "1 of 2 runs failed")
 
 	r = u.run("cuenv", "matrix", "12.4", "13", "--json", "--", "sh", "-c", script)

@@ -75,7 +75,8 @@ func TestToolkitsOnTheMachineAreFound(t *testing.T) {
 	u.fakeGCC(u.system("usr/bin"), "-11", "11.3.0")
 	before := u.tree(u.system(""))
 
-	testkit.Equal(t, u.cuenv("list cuda").stdout, "  cuda  13.0    found  "+local+"\n  cuda  12.6.3  found  "+opt+"\n  cuda  11.8    found  "+old+"\n")
+	testkit.Equal(t, u.cuenv("list cuda").stdout,
+		"  cuda  13.0    found  "+local+"\n  cuda  12.6.3  found  "+opt+"\n  cuda  11.8    found  "+old+"\n")
 	testkit.Contains(t, u.cuenv("use 13").stderr, "cuda 13.0 at "+local)
 	testkit.Equal(t, u.environ("")["CUDA_HOME"], local)
 	u.refused(1, "uninstall 13", "is not cuenv's to remove")

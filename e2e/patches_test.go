@@ -15,7 +15,8 @@ func blas(version string) pack.Files {
 }
 
 func withBLAS(toolkit pack.Files, dir, soname, version string) pack.Files {
-	return toolkit.With(blas(version).With(pack.Files{"libcublas.so": "-> libcublas.so." + soname, "libcublas.so." + soname: "-> libcublas.so." + version}).Under(dir))
+	return toolkit.With(blas(version).With(pack.Files{"libcublas.so": "-> libcublas.so." + soname,
+		"libcublas.so." + soname: "-> libcublas.so." + version}).Under(dir))
 }
 
 func patch(contents pack.Files) string {
@@ -30,12 +31,14 @@ func (u *user) blasOf(version versions.Version, soname string) string {
 func TestPatchesFromTheCatalogue(t *testing.T) {
 	u := newUser(t).withOldCompilers()
 	u.publish(pack.Files{
-		"cuda_9.0.176_384.81_linux-run": nested("cuda-linux.9.0.176.run", withBLAS(oldToolkit("9.0.176", "versions later than 6"), "lib64", "9.0", "9.0.176")),
-		"cuda_9.0.176.1_linux-run":      patch(blas("9.0.282").Under("payload/lib64")),
-		"cuda_9.0.176.2_linux-run":      patch(blas("9.0.333")),
+		"cuda_9.0.176_384.81_linux-run": nested("cuda-linux.9.0.176.run",
+			withBLAS(oldToolkit("9.0.176", "versions later than 6"), "lib64", "9.0", "9.0.176")),
+		"cuda_9.0.176.1_linux-run": patch(blas("9.0.282").Under("payload/lib64")),
+		"cuda_9.0.176.2_linux-run": patch(blas("9.0.333")),
 	})
 	u.write("mirror/compute/cuda/9.0/Prod/patches/3/cuda_9.0.176.3_linux-run", "<html>moved</html>")
-	testkit.Contains(t, u.cuenv("use 9.0").stderr, "without the patch cuda_9.0.176.3_linux-run: the server sent a web page", "without the patch cuda_9.0.176.4_linux-run", "404")
+	testkit.Contains(t, u.cuenv("use 9.0").stderr, "without the patch cuda_9.0.176.3_linux-run: the server sent a web page",
+		"without the patch cuda_9.0.176.4_linux-run", "404")
 	testkit.Equal(t, u.blasOf("9.0.176", "9.0"), "9.0.333 9.0.333")
 
 	// A lock that names no patch gets none.
@@ -51,10 +54,13 @@ func TestPatchesFromTheCatalogue(t *testing.T) {
 func TestPatchesFromFiles(t *testing.T) {
 	u := newUser(t).withOldCompilers()
 	u.fakeGCC(u.system("usr/bin"), "-7", "7.5.0")
-	u.write("cuda_9.2.148_396.37_linux", nested("cuda-linux.9.2.148.run", withBLAS(oldToolkit("9.2.148", "versions later than 7"), "lib64", "9.2", "9.2.148")))
-	u.write("cuda_10.2.89_linux.run", builds(inTargets("10.2.89", "8").Under("cuda-toolkit").With(withBLAS(pack.Files{}, "cublas/lib64", "10", "10.2.2.89"))))
+	u.write("cuda_9.2.148_396.37_linux",
+		nested("cuda-linux.9.2.148.run", withBLAS(oldToolkit("9.2.148", "versions later than 7"), "lib64", "9.2", "9.2.148")))
+	u.write("cuda_10.2.89_linux.run", builds(inTargets("10.2.89",
+		"8").Under("cuda-toolkit").With(withBLAS(pack.Files{}, "cublas/lib64", "10", "10.2.2.89"))))
 	u.write("cuda_9.2.88.1_linux", patch(blas("9.2.113")))
-	u.write("cuda_9.2.148.1_linux", patch(pack.Files{"payload/inner.run": blas("9.2.174").Under("lib64").With(pack.Files{"include/nvjpeg.h": ""}).Runfile("inner")}))
+	inner := blas("9.2.174").Under("lib64").With(pack.Files{"include/nvjpeg.h": ""}).Runfile("inner")
+	u.write("cuda_9.2.148.1_linux", patch(pack.Files{"payload/inner.run": inner}))
 	u.write("renamed.run", builds(blas("10.2.3.254").Under("cublas/lib64")))
 	u.write("cuda_10.2.1_linux.run", builds(blas("10.2.2.214").Under("cublas/lib64")))
 	u.write("cuda_9.2.148.2_linux", patch(pack.Files{"notes": ""}))

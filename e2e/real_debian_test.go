@@ -88,12 +88,14 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 				there.cuenv("ide clangd")
 				u.write("plain.cu", "#include <cmath>\n__global__ void k(float *x) { x[threadIdx.x] = sqrtf(*x); }\n")
 				testkit.Contains(u, there.run(fsutil.Real(testkit.Program(u, "clangd")), "--check=plain.cu").stderr, "0 errors")
-				testkit.Contains(u, there.try("sh", "-c", "/usr/bin/nvcc kernel.cu 2>&1 | cuenv explain").stdout, "g++-"+c.gcc, "cuenv use "+c.series+" gcc@"+c.gcc)
+				testkit.Contains(u, there.try("sh", "-c", "/usr/bin/nvcc kernel.cu 2>&1 | cuenv explain").stdout,
+					"g++-"+c.gcc, "cuenv use "+c.series+" gcc@"+c.gcc)
 				testkit.Equal(u, there.sh("gcc@"+c.gcc, buildWithNVCC), want)
 			})
 			u.step("the packages", func(u *user) {
 				debs := parts + "/" + c.series + "/debs"
-				u.refused(1, "install "+strings.Join(fsutil.Direct.Glob(debs, "nvidia-*"), " "), "needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
+				u.refused(1, "install "+strings.Join(fsutil.Direct.Glob(debs, "nvidia-*"), " "),
+					"needs more packages", "libcudart11.0", "libthrust-dev", "libcub-dev")
 				installs(u, strings.Join(fsutil.Direct.Glob(debs, "*.deb"), " "), c.release)
 			})
 			compiler, runtime := u.repacked(root)
@@ -105,7 +107,8 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 				payload := compiler.Under("builds/cuda_nvcc").With(runtime.Under("builds/cuda_cudart/targets/x86_64-linux"))
 				u.filter(payload.Tar(), "tar", "-xC", u.in("payload").dir)
 				name := "cuda_" + c.release + "_1_linux.run"
-				testkit.Must(u, exec.Command(testkit.Program(u, "makeself"), "--complevel", "1", u.path("payload"), u.path(name), "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
+				testkit.Must(u, exec.Command(testkit.Program(u, "makeself"), "--complevel", "1", u.path("payload"),
+					u.path(name), "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
 				installs(u, name, c.release)
 			})
 		})

@@ -31,7 +31,8 @@ func TestRealErrors(t *testing.T) {
 	check("a header that g++ cannot find", "g++ host.cpp", "compile with -I"+home+"/include")
 	check("header", "echo '#include <cublas_v2.h>' >blas.cu; nvcc blas.cu", "cuenv install --with cublas")
 	check("library", "nvcc kernel.cu -lcufft", "cuenv install --with cufft")
-	check("a runtime of another major version", "cuenv exec 13.2 -- nvcc -cudart shared kernel.cu -o new; ./new", "needs CUDA 13's runtime, and cuda 12.4", "cuenv use 13")
+	check("a runtime of another major version", "cuenv exec 13.2 -- nvcc -cudart shared kernel.cu -o new; ./new",
+		"needs CUDA 13's runtime, and cuda 12.4", "cuenv use 13")
 	u.write("p/empty.c", "int main() {}")
 	// With no system directories, whichever of these this machine has stay out of sight.
 	check("linker", "gcc -c empty.c; ld -nostdlib empty.o -lXi -lglut -lGL -lcuda -lshrutil_x86_64",
@@ -50,20 +51,24 @@ func TestRealErrors(t *testing.T) {
 		u.sh("13.2", "cmake -S package -B old")
 		u.diagnosis(0, "", "old/CMakeCache.txt names "+u.store().Dir("cuda", "13.2"), "cmake --fresh")
 	})
-	check("a makefile that names a removed toolkit", "echo 'all: /gone/lib64/libnvrtc.so' | make -f -", "still names /gone/lib64/libnvrtc.so,")
+	check("a makefile that names a removed toolkit", "echo 'all: /gone/lib64/libnvrtc.so' | make -f -",
+		"still names /gone/lib64/libnvrtc.so,")
 
 	testkit.Symlink(t, home+"/lib64/stubs/libcuda.so", u.path("stubs/libcuda.so.1"))
 	u.step("stubs on the library path", func(u *user) {
 		r := u.try("cuenv", "exec", "--", "env", "LD_LIBRARY_PATH="+u.path("stubs"), "cuenv", "doctor")
 		testkit.Contains(u, r.stdout, "holds link stubs", "compiled a test kernel", "the test kernel does not run: a stubs directory")
-		testkit.Contains(u, u.sh("", "nvcc kernel.cu -Xlinker --no-as-needed -lcuda -o d && LD_LIBRARY_PATH=$HOME/stubs cuenv explain d"), "a stub, for linking only")
+		testkit.Contains(u, u.sh("", "nvcc kernel.cu -Xlinker --no-as-needed -lcuda -o d && LD_LIBRARY_PATH=$HOME/stubs cuenv explain d"),
+			"a stub, for linking only")
 	})
 
 	for build, want := range map[string][]string{
-		"cuenv exec 13.2 -- nvcc":                       {"holds sm_75, compute_75", "fails on NVIDIA H200", "is of CUDA 13.2", "(error 222)", "-arch=sm_90"},
-		"cuenv exec 13.2 -- nvcc -arch=sm_90":           {"runs on", "machine code for sm_90"},
-		"cuenv exec 13.2 -- nvcc -cudart shared":        {"needs libcudart.so.13 not found: run `cuenv use 13`"},
-		"nvcc -cudart shared":                           {"loads libcudart.so.12 from ~/My Data", "through LD_LIBRARY_PATH", "the driver compiles its compute_52 PTX"},
+		"cuenv exec 13.2 -- nvcc": {"holds sm_75, compute_75", "fails on NVIDIA H200",
+			"is of CUDA 13.2", "(error 222)", "-arch=sm_90"},
+		"cuenv exec 13.2 -- nvcc -arch=sm_90":    {"runs on", "machine code for sm_90"},
+		"cuenv exec 13.2 -- nvcc -cudart shared": {"needs libcudart.so.13 not found: run `cuenv use 13`"},
+		"nvcc -cudart shared": {"loads libcudart.so.12 from ~/My Data",
+			"through LD_LIBRARY_PATH", "the driver compiles its compute_52 PTX"},
 		"nvcc -gencode arch=compute_70,code=sm_70":      {"holds sm_70 fails", "(error 209)"},
 		"nvcc -shared -Xcompiler -fPIC -arch=all-major": {"sm_50, sm_60, sm_70, sm_80", "sm_90", "runs on"},
 	} {

@@ -50,9 +50,11 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 	u := newRealUser(t).project()
 	u.withSystemGCC()
 	prefix := u.rawPackages("cuda-nvcc-impl=12.4.131", "cuda-version=12.4")
-	compiler := u.load(prefix+"/bin").Under("bin").With(u.load(prefix+"/nvvm", "lib64").Under("nvvm"), pack.Files{"bin/nvcc.profile": vendorProfile})
+	compiler := u.load(prefix+"/bin").Under("bin").With(u.load(prefix+"/nvvm", "lib64").Under("nvvm"),
+		pack.Files{"bin/nvcc.profile": vendorProfile})
 	runtime := u.load(prefix+"/targets/x86_64-linux", "bin", "nvvm", "lib/libnvptx")
-	inTargets := runtime.Under("targets/x86_64-linux").With(pack.Files{"include": "-> targets/x86_64-linux/include", "lib64": "-> targets/x86_64-linux/lib"})
+	inTargets := runtime.Under("targets/x86_64-linux").With(pack.Files{"include": "-> targets/x86_64-linux/include",
+		"lib64": "-> targets/x86_64-linux/lib"})
 	u.serve()
 	check := func(u *user, arguments, version string) {
 		testkit.Contains(u, u.cuenv("install "+arguments).stderr, "compiled a test kernel", "cuda "+version+" is installed")
@@ -62,15 +64,18 @@ func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
 	}
 
 	u.step("archives", func(u *user) {
-		madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime}, func(f pack.Files) string { return u.filter(f.Tar(), "xz", "-0", "-T0") })
+		madeup.Publish(u, u.path("mirror"), "12.4.1", map[string]pack.Files{"cuda_nvcc": compiler, "cuda_cudart": runtime},
+			func(f pack.Files) string { return u.filter(f.Tar(), "xz", "-0", "-T0") })
 		check(u, "12.4", "12.4.1")
 	})
 	u.step("runfile", func(u *user) {
-		payload := compiler.Under("builds/cuda_nvcc").With(inTargets.Under("builds/cuda_cudart"), pack.Files{"builds/version.json": `{"cuda": {"version": "12.4.0"}}`})
+		payload := compiler.Under("builds/cuda_nvcc").With(inTargets.Under("builds/cuda_cudart"),
+			pack.Files{"builds/version.json": `{"cuda": {"version": "12.4.0"}}`})
 		u.filter(payload.Tar(), "tar", "-xC", u.in("payload").dir)
 		// The catalogue has no checksum for this name, so the mirror can serve any toolkit under it.
 		file := u.in("mirror/compute/cuda/11.0.1/local_installers").dir + "/cuda_11.0.1_450.36.06_linux.run"
-		testkit.Must(u, exec.Command(testkit.Program(u, "makeself"), "--complevel", "1", u.path("payload"), file, "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
+		testkit.Must(u, exec.Command(testkit.Program(u, "makeself"), "--complevel", "1", u.path("payload"),
+			file, "NVIDIA CUDA PACKAGE", "./cuda-installer").Run())
 		check(u, "11.0.1", "11.0.1")
 		testkit.Must(u, os.Link(file, u.path("local.run")))
 		check(u, "local.run", "12.4.0")

@@ -25,7 +25,8 @@ int main(int count, char **names) {
 func TestRealRuntimeProfile(t *testing.T) {
 	u := newRealUser(t).in("p").project()
 	u.run(testkit.Program(t, "gcc"), u.write("open.c", openingProgram), "-ldl", "-o", "open")
-	const tensorFlow = "./open libcudart.so.10.0 libcublas.so.10.0 libcufft.so.10.0 libcurand.so.10.0 libcusolver.so.10.0 libcusparse.so.10.0 libcudnn.so.7"
+	const tensorFlow = "./open libcudart.so.10.0 libcublas.so.10.0 libcufft.so.10.0 libcurand.so.10.0 libcusolver.so.10.0 " +
+		"libcusparse.so.10.0 libcudnn.so.7"
 
 	u.refused(1, "use 10.0", "no source has cuda 10.0", "--profile runtime")
 	testkit.Lacks(t, u.cuenv("use 10.0 cudnn@7 --profile runtime").stderr, "gcc")
@@ -38,7 +39,8 @@ func TestRealRuntimeProfile(t *testing.T) {
 
 	u.step("cuDNN from a tarball whose name tells nothing", func(u *user) {
 		tree := u.environ("")["CUDNN_ROOT"]
-		u.write("download.tgz", pack.Files{"include/cudnn.h": testkit.Read(u, tree+"/include/cudnn.h"), "lib64/libcudnn.so.7.6.5": testkit.Read(u, tree+"/lib/libcudnn.so.7.6.5")}.Under("cuda").Tar())
+		u.write("download.tgz", pack.Files{"include/cudnn.h": testkit.Read(u, tree+"/include/cudnn.h"),
+			"lib64/libcudnn.so.7.6.5": testkit.Read(u, tree+"/lib/libcudnn.so.7.6.5")}.Under("cuda").Tar())
 		testkit.Must(u, os.Remove(u.path("p/cuenv.lock")))
 		u.cuenv("uninstall cudnn@7")
 		testkit.Contains(u, u.cuenv("install "+u.path("download.tgz")).stderr, "cudnn 7.6.5 for cuda 10.0 is installed")

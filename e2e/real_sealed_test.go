@@ -49,11 +49,13 @@ func TestRealSealedCompilers(t *testing.T) {
 	}
 	u := newRealUser(t).project()
 	testkit.Must(t, os.RemoveAll(u.system("usr/include")))
-	u.write("glibc.cu", "#include <cstdio>\n#include <string>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); std::printf(\"%s %d\", std::to_string(__GNUC__).c_str(), __GLIBC_MINOR__); }\n")
+	u.write("glibc.cu", "#include <cstdio>\n#include <string>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); std::printf(\"%s %d\", "+
+		"std::to_string(__GNUC__).c_str(), __GLIBC_MINOR__); }\n")
 	u.write("graphics.cpp", graphicsProgram)
 	// A driver as a container has it, under its run-time name alone.
 	driver := u.in("../machine/usr/lib64").dir
-	u.run(testkit.Program(t, "gcc"), "-shared", "-Wl,-soname,libcuda.so.1", u.write("driver.c", "int cuInit(unsigned flags) { return 100; }\n"), "-o", driver+"/libcuda.so.1")
+	u.run(testkit.Program(t, "gcc"), "-shared", "-Wl,-soname,libcuda.so.1",
+		u.write("driver.c", "int cuInit(unsigned flags) { return 100; }\n"), "-o", driver+"/libcuda.so.1")
 
 	const kernel = "nvcc glibc.cu -Xlinker --trace >trace && ./a.out"
 	sealed := func(u *user) {

@@ -123,7 +123,8 @@ func TestRealTwoProjectsInAHookedShell(t *testing.T) {
 	testkit.Equal(t, old.run("./a.out").stdout, "nvcc 13.0, gcc 11\n")
 
 	testkit.Contains(t, old.cuenv("install --with curand").stderr, "installing curand for cuda 12.4")
-	u.write("old/random.cu", "#include <curand.h>\n#include <cstdio>\nint main() { int v; curandGetVersion(&v); std::printf(\"%d\", v / 1000); }\n")
+	u.write("old/random.cu", "#include <curand.h>\n#include <cstdio>\nint main() { int v; curandGetVersion(&v); std::printf(\"%d\", "+
+		"v / 1000); }\n")
 	testkit.Equal(t, old.sh("", "nvcc random.cu -lcurand && ./a.out"), "10")
 	testkit.Equal(t, fsutil.Direct.Exists(u.path(".conda")), false)
 }

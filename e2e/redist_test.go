@@ -78,11 +78,13 @@ func TestABadArchiveLeavesTheStoreAlone(t *testing.T) {
 	u.fakeRelease("11.8.0")
 	const name = "mirror/compute/cuda/redist/cuda_nvcc/linux-x86_64/cuda_nvcc-linux-x86_64-11.8.0-archive.tar.xz"
 	good := testkit.Read(t, u.path(name))
-	for message, bad := range map[string]string{"wrong checksum": good[:4] + "x" + good[5:], "is truncated": good[:40], "a web page": "<html>"} {
+	for message, bad := range map[string]string{"wrong checksum": good[:4] + "x" + good[5:],
+		"is truncated": good[:40], "a web page": "<html>"} {
 		u.write(name, bad)
 		u.refused(1, "use 11.8", message, "hint:")
 	}
-	u.write("mirror/compute/cuda/redist/redistrib_11.8.0.json", `{"cuda_nvcc": {"linux-x86_64": {"relative_path": "a", "size": "900000000000000"}},
+	u.write("mirror/compute/cuda/redist/redistrib_11.8.0.json", `{
+		"cuda_nvcc": {"linux-x86_64": {"relative_path": "a", "size": "900000000000000"}},
 		"cuda_cudart": {"linux-x86_64": {"relative_path": "b"}}}`)
 	u.refused(1, "use 11.8", "too little disk")
 	testkit.Equal(t, u.tree(u.store().Root)+u.tree(u.path("cuenv.toml")), "")

@@ -31,10 +31,12 @@ func TestRealFromAReleaseArchiveAndAGitURL(t *testing.T) {
 	archives := fsutil.Direct.Glob(dist, "cuenv_*_*.*[zp]")
 	testkit.Equal(t, len(archives), 5)
 	for _, archive := range archives {
-		testkit.Contains(t, testkit.Read(t, dist+"checksums.txt"), fmt.Sprintf("%x  %s", sha256.Sum256([]byte(testkit.Read(t, archive))), filepath.Base(archive)))
+		testkit.Contains(t, testkit.Read(t, dist+"checksums.txt"),
+			fmt.Sprintf("%x  %s", sha256.Sum256([]byte(testkit.Read(t, archive))), filepath.Base(archive)))
 	}
 	archive := fsutil.Direct.Glob(dist, "*linux_amd64.tar.gz")[0]
-	testkit.Contains(t, builder.run("tar", "-tf", archive).stdout, "man/cuenv.1", "completions/_cuenv", "completions/cuenv.ps1", "install.ps1")
+	testkit.Contains(t, builder.run("tar", "-tf", archive).stdout, "man/cuenv.1",
+		"completions/_cuenv", "completions/cuenv.ps1", "install.ps1")
 
 	withoutGo := func(t *testing.T) *user {
 		u := newRealUser(t)

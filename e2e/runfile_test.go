@@ -17,13 +17,21 @@ func TestEachEraInstallsSwitchesAndPairs(t *testing.T) {
 	u.fakeGCC(u.system("usr/bin"), "-10", "10.4.0")
 	sh := u.login("bash", "")
 	for _, era := range []struct{ file, data, version, gcc, lib string }{
-		{"cudatoolkit_3.2.16_linux_64_ubuntu10.04.run", oldToolkit("3.2.16", "", "lib", "lib64").OldestRunfile("CUDA"), "3.2.16", "4.4.7", "lib64"},
+		{"cudatoolkit_3.2.16_linux_64_ubuntu10.04.run", oldToolkit("3.2.16", "", "lib", "lib64").OldestRunfile("CUDA"),
+			"3.2.16", "4.4.7", "lib64"},
 		{"cudatoolkit_4.0.17_linux_32_ubuntu10.10.run", oldToolkit("4.0.17", "4.5 and up", "lib").Runfile("CUDA"), "4.0.17", "4.4.7", "lib"},
-		{"cuda_5.5.22_linux_32.run", nested("cuda-linux-rel-5.5.22-16488124.run", oldToolkit("5.5.22", "4.9 and up", "lib")), "5.5.22", "4.8.5", "lib"},
-		{"renamed", nested("cudatoolkit_5.0.35_linux_64_fedora16.run", oldToolkit("5.0.35", "4.7 and up", "lib", "lib64")), "5.0.35", "4.6.4", "lib64"},
-		{"cuda_8.0.61_375.26_linux-run", nested("cuda-linux64-rel-8.0.61.run", oldToolkit("8.0.61", "versions later than 5", "lib64")), "8.0.61", "5.3.0", "lib64"},
-		{"cuda_10.2.89_440.33.01_linux.run", builds(inTargets("10.2.89", "8").Under("cuda-toolkit").With(pack.Files{"cublas/include/cublas_v2.h": "", "cublas/lib64/libcublas.so.10": ""})), "10.2.89", "8.5.0", "lib64"},
-		{"cuda_11.2.2_460.32.03_linux.run", builds(inTargets("11.2.2", "10").Under("cuda_nvcc").With(pack.Files{"libcublas/include": "-> targets/x86_64-linux/include", "nsight_systems/huge": ""})), "11.2.2", "10.4.0", "lib64"},
+		{"cuda_5.5.22_linux_32.run", nested("cuda-linux-rel-5.5.22-16488124.run", oldToolkit("5.5.22", "4.9 and up", "lib")),
+			"5.5.22", "4.8.5", "lib"},
+		{"renamed", nested("cudatoolkit_5.0.35_linux_64_fedora16.run", oldToolkit("5.0.35", "4.7 and up", "lib", "lib64")),
+			"5.0.35", "4.6.4", "lib64"},
+		{"cuda_8.0.61_375.26_linux-run", nested("cuda-linux64-rel-8.0.61.run", oldToolkit("8.0.61", "versions later than 5", "lib64")),
+			"8.0.61", "5.3.0", "lib64"},
+		{"cuda_10.2.89_440.33.01_linux.run",
+			builds(inTargets("10.2.89", "8").Under("cuda-toolkit").With(pack.Files{"cublas/include/cublas_v2.h": "",
+				"cublas/lib64/libcublas.so.10": ""})), "10.2.89", "8.5.0", "lib64"},
+		{"cuda_11.2.2_460.32.03_linux.run",
+			builds(inTargets("11.2.2", "10").Under("cuda_nvcc").With(pack.Files{"libcublas/include": "-> targets/x86_64-linux/include",
+				"nsight_systems/huge": ""})), "11.2.2", "10.4.0", "lib64"},
 	} {
 		u.write(era.file, era.data)
 		testkit.Contains(t, u.cuenv("install ./"+era.file).stderr, "compiled a test kernel", "cuda "+era.version+" is installed")
@@ -64,8 +72,10 @@ func TestTheCatalogueAndItsSamples(t *testing.T) {
 	u.write("mirror/compute/cuda/5_5/rel/installers/cuda_5.5.22_linux_64.run", nested("cuda-linux64.run", oldToolkit("5.5.22", "")))
 	u.refused(1, "use 5.5", "cuda_5.5.22_linux_64.run has the wrong checksum", "b997e1dbe957")
 	u.publish(pack.Files{
-		"cuda_5.5.22_linux_64.run":                    nested("cuda-linux64-rel-5.5.22-16488124.run", oldToolkit("5.5.22", "4.9 and up", "lib64")),
-		"cuda_9.0.176_384.81_linux-run":               nested("cuda-linux.9.0.176.run", oldToolkit("9.0.176", "versions later than 6", "lib64")),
+		"cuda_5.5.22_linux_64.run": nested("cuda-linux64-rel-5.5.22-16488124.run",
+			oldToolkit("5.5.22", "4.9 and up", "lib64")),
+		"cuda_9.0.176_384.81_linux-run": nested("cuda-linux.9.0.176.run",
+			oldToolkit("9.0.176", "versions later than 6", "lib64")),
 		"cudatoolkit_4.0.17_linux_64_ubuntu10.10.run": oldToolkit("4.0.17", "4.5 and up", "lib64").Runfile("CUDA"),
 		"cudatools_4.0.17_linux_64.run":               cudaTools,
 		"gpucomputingsdk_4.0.17_linux.run":            gpuComputingSDK,
@@ -74,7 +84,8 @@ func TestTheCatalogueAndItsSamples(t *testing.T) {
 	testkit.Contains(t, u.in("nine").cuenv("use 9.0").stderr, "and gcc 5.4.0")
 
 	five := u.in("five")
-	testkit.Contains(t, five.cuenv("use 5.5").stderr, "installing cuda 5.5.22", "and gcc 4.8.5", "no checksum is published for gcc-4.8.5.tar.xz")
+	testkit.Contains(t, five.cuenv("use 5.5").stderr, "installing cuda 5.5.22", "and gcc 4.8.5",
+		"no checksum is published for gcc-4.8.5.tar.xz")
 	testkit.Equal(t, five.cuenv("samples --list").stdout, "vectorAdd\ndeviceQuery\n")
 	five.refused(1, "samples query", "did you mean deviceQuery?")
 	five.cuenv("samples")
@@ -83,13 +94,15 @@ func TestTheCatalogueAndItsSamples(t *testing.T) {
 
 	four := u.in("four")
 	testkit.Contains(t, four.cuenv("use 4.0 --with cupti").stderr, "and gcc 4.4.7")
-	testkit.Contains(t, four.cuenv("samples devicequery ../q").stderr, "built shrUtils", "built cutil", "paramgl did not build", "ready: cd '../q/C/src/deviceQuery' && make")
+	testkit.Contains(t, four.cuenv("samples devicequery ../q").stderr, "built shrUtils", "built cutil",
+		"paramgl did not build", "ready: cd '../q/C/src/deviceQuery' && make")
 	testkit.Equal(t, u.names(u.path("q/C/src")), "deviceQuery")
 	testkit.Equal(t, u.in("q/C/src/deviceQuery").run("make").stdout, "4.4.7\n4.4.7\n"+u.store().Dir("cuda", "4.0.17")+"\n")
 	testkit.Equal(t, testkit.Read(t, u.path("q/cuenv.toml")), "cuda = \"4.0.17\"\ngcc = \"4.4.7\"\n")
 
 	u.write("gpucomputingsdk_3.2.16_linux.run", gpuComputingSDK)
-	testkit.Contains(t, u.cuenv("install gpucomputingsdk_3.2.16_linux.run").stderr, "not the file that its vendor published", "cuda-sdk 3.2.16 is installed")
+	testkit.Contains(t, u.cuenv("install gpucomputingsdk_3.2.16_linux.run").stderr,
+		"not the file that its vendor published", "cuda-sdk 3.2.16 is installed")
 }
 
 func TestNewerSamplesComeFromTheNearestTag(t *testing.T) {
@@ -134,14 +147,16 @@ func TestEachBadFileHasItsOwnMessage(t *testing.T) {
 	good := toolkit.Runfile("CUDA")
 	aptSource := pack.Files{"etc/apt/sources.list.d/cuda.list": "deb ..."}.Deb()
 	for name, c := range map[string][2]string{
-		"cut.run":                              {good[:len(good)-30], "it is truncated: 30 bytes are missing"},
-		"damaged.run":                          {good[:len(good)-30] + "x" + good[len(good)-29:], "wrong checksum"},
-		"page.run":                             {"<!DOCTYPE html><title>403</title>", "it is a web page"},
-		"notes.run":                            {"hello", "it is not a runfile"},
-		"other.run":                            {pack.Files{"game": ""}.Runfile("Game"), "holds no toolkit"},
-		"arm.run":                              {toolkit.With(pack.Files{"bin/nvcc": elfHeader(183)}).Runfile("CUDA"), "for another CPU: aarch64"},
-		"NVIDIA-Linux-x86_64-319.37.run":       {driver, "it is a driver"},
-		"escape.run":                           {toolkit.With(pack.Files{"../../../../escaped": ""}).Runfile("CUDA"), "points outside the archive"},
+		"cut.run":     {good[:len(good)-30], "it is truncated: 30 bytes are missing"},
+		"damaged.run": {good[:len(good)-30] + "x" + good[len(good)-29:], "wrong checksum"},
+		"page.run":    {"<!DOCTYPE html><title>403</title>", "it is a web page"},
+		"notes.run":   {"hello", "it is not a runfile"},
+		"other.run":   {pack.Files{"game": ""}.Runfile("Game"), "holds no toolkit"},
+		"arm.run": {toolkit.With(pack.Files{"bin/nvcc": elfHeader(183)}).Runfile("CUDA"),
+			"for another CPU: aarch64"},
+		"NVIDIA-Linux-x86_64-319.37.run": {driver, "it is a driver"},
+		"escape.run": {toolkit.With(pack.Files{"../../../../escaped": ""}).Runfile("CUDA"),
+			"points outside the archive"},
 		"cuda-repo-ubuntu1204_5.5-0_amd64.deb": {aptSource, "holds no toolkit\nhint: run `cuenv install 5.5`"},
 		"cuda-keyring_1.1-1_all.deb":           {aptSource, "run `cuenv install VERSION`"},
 	} {
@@ -173,11 +188,13 @@ func TestAMDsSDK(t *testing.T) {
 	u.refused(1, "use amd-app-sdk@3", "cuenv install ./"+name)
 	u.refused(1, "install "+name, "THE TERMS", "was not accepted", "--yes")
 	testkit.Equal(t, u.tree(u.store().Root), "")
-	testkit.Contains(t, u.cuenv("install --yes "+name).stderr, "THE TERMS", "compiled an OpenCL program", "amd-app-sdk 3.0.130.136 is installed")
+	testkit.Contains(t, u.cuenv("install --yes "+name).stderr, "THE TERMS",
+		"compiled an OpenCL program", "amd-app-sdk 3.0.130.136 is installed")
 	u.cuenv("use amd-app-sdk@3")
 
 	u.write("a.c", "#include <CL/cl.h>\n#include <stdio.h>\nint main() { cl_uint n; clGetPlatformIDs(0, 0, &n); printf(\"%u\", n); }\n")
-	u.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.12)\nproject(p C)\nfind_package(OpenCL REQUIRED)\nadd_executable(p a.c)\ntarget_link_libraries(p OpenCL::OpenCL)\n")
+	u.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.12)\nproject(p C)\nfind_package(OpenCL REQUIRED)\nadd_executable(p a.c)\n"+
+		"target_link_libraries(p OpenCL::OpenCL)\n")
 	testkit.Equal(t, u.sh("", "gcc a.c -lOpenCL && ./a.out"), "7")
 	testkit.Equal(t, u.sh("", "cmake -B b . >&2 && make -C b >&2 && b/p"), "7")
 	testkit.Equal(t, u.sh("", `clinfo && cat "$OPENCL_VENDOR_PATH/amdocl64.icd"`), "platforms\nlibamdocl64.so")

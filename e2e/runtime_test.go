@@ -23,9 +23,10 @@ func TestAnOldRuntimeGivesWayToAWholeToolkit(t *testing.T) {
 	u.write("builds/cuenv.toml", "cuda = \"10.0\"\n")
 	testkit.Contains(t, builds.cuenv("current").stderr, "lacks the compiler")
 	u.fakeGCC(u.system("usr/bin"), "-7", "7.5.0")
-	u.publish(pack.Files{"cuda_10.0.130_410.48_linux": nested("cuda-linux.10.0.130.run", oldToolkit("10.0.130", "versions later than 7").With(pack.Files{
-		"lib64/libcudart.so.10.0": "NVIDIA's ", "include/cublas_v2.h": "", "include/nvrtc.h": "",
-	}))})
+	u.publish(pack.Files{"cuda_10.0.130_410.48_linux": nested("cuda-linux.10.0.130.run",
+		oldToolkit("10.0.130", "versions later than 7").With(pack.Files{
+			"lib64/libcudart.so.10.0": "NVIDIA's ", "include/cublas_v2.h": "", "include/nvrtc.h": "",
+		}))})
 	builds.cuenv("install")
 	testkit.Equal(t, builds.sh("", "nvcc"), "nvcc 10.0.130 with 7.5.0")
 	testkit.Equal(t, runs.sh("", show), "NVIDIA's 10.0")

@@ -35,7 +35,8 @@ func TestNoMessageShowsAMirrorsPassword(t *testing.T) {
 	u := newUser(t)
 	u.serve()
 	address := strings.Replace(u.env["CUENV_NVIDIA_MIRROR"], "://", "://me:hush@", 1)
-	for _, mirror := range []string{address, address + "/t/hush/x", address + "/?token=hush", "htp://me:hush@x", "http://me:hush%zz@127.0.0.1:9"} {
+	for _, mirror := range []string{address, address + "/t/hush/x", address + "/?token=hush",
+		"htp://me:hush@x", "http://me:hush%zz@127.0.0.1:9"} {
 		for _, name := range []string{"NVIDIA", "GCC", "MICROMAMBA"} {
 			u.env["CUENV_"+name+"_MIRROR"] = mirror
 		}

@@ -95,7 +95,8 @@ func TestAReplayedAnswerEqualsAFreshOne(t *testing.T) {
 	testkit.Equal(t, len(paths) > 30, true)
 	for _, m := range paths {
 		ours := strings.HasPrefix(m[1], `"`+u.home) || strings.HasPrefix(m[1], `"`+u.system(""))
-		if ours && m[1] != `"`+u.dir+`"` && !regexp.MustCompile(`NOFOLLOW|/\.cache/|user-dirs`).MatchString(m[0]) && !strings.Contains(checks, m[1]) {
+		if ours && m[1] != `"`+u.dir+`"` && !regexp.MustCompile(`NOFOLLOW|/\.cache/|user-dirs`).MatchString(m[0]) &&
+			!strings.Contains(checks, m[1]) {
 			t.Errorf("the replay did not check %s", m[1])
 		}
 	}
@@ -135,7 +136,8 @@ func TestWrappersDoNotLoop(t *testing.T) {
 
 func TestTheShimBecomesTheProgram(t *testing.T) {
 	u := withShims(t)
-	testkit.Write(t, u.store().Dir("cuda", "12.4.1")+"/bin/nvcc", "#!/bin/sh\ntrap 'exit 42' TERM\necho $$ >pid\nwhile :; do sleep 0.05; done\n")
+	testkit.Write(t, u.store().Dir("cuda", "12.4.1")+"/bin/nvcc",
+		"#!/bin/sh\ntrap 'exit 42' TERM\necho $$ >pid\nwhile :; do sleep 0.05; done\n")
 	for _, command := range [][]string{{"nvcc"}, {"nvcc"}, {"nvcc"}, {"cuenv", "exec", "--", "nvcc"}} {
 		process, wait := u.start(command[0], command[1:]...)
 		u.await("nvcc to run under the shim's pid", func() bool {

@@ -15,7 +15,8 @@ import (
 
 // layers returns the rows of the manual's table of packages, from the top.
 func layers(t *testing.T) (rows [][]string) {
-	for _, row := range regexp.MustCompile(`(?m)^\| \d+ \| ([^|]+) \|`).FindAllStringSubmatch(testkit.Read(t, "../docs/architecture.md"), -1) {
+	for _, row := range regexp.MustCompile(`(?m)^\| \d+ \| ([^|]+) \|`).FindAllStringSubmatch(testkit.Read(t, "../docs/architecture.md"),
+		-1) {
 		rows = append(rows, regexp.MustCompile(`[\w/]+`).FindAllString(row[1], -1))
 	}
 	return rows
@@ -34,7 +35,8 @@ func TestPackagesImportOnlyWhatTheManualAllows(t *testing.T) {
 		t.Fatalf("docs/architecture.md has no row for %s", path)
 		return "", 0
 	}
-	list := exec.Command("go", "list", "-deps", "-f", `{{if .Module}}{{if .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}{{end}}`, "cuenv/cmd/cuenv")
+	list := exec.Command("go", "list", "-deps", "-f",
+		`{{if .Module}}{{if .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}{{end}}`, "cuenv/cmd/cuenv")
 	output, err := list.Output()
 	testkit.Must(t, err)
 	testkit.Contains(t, string(output), "cuenv/internal/resolve ")
@@ -59,7 +61,8 @@ import (
 )
 
 var _ = register(func() Tool {
-	return Tool{Name: "sums", Role: Library, Conda: Conda{Packages: []string{"libsums"}}, Variables: []string{"SUMS_ROOT"}, Loads: []string{"curand"}}
+	return Tool{Name: "sums", Role: Library, Conda: Conda{Packages: []string{"libsums"}},
+		Variables: []string{"SUMS_ROOT"}, Loads: []string{"curand"}}
 })
 
 var _ = register(func() Tool {
@@ -80,7 +83,8 @@ func TestALibraryAndAHostCompilerNeedOnlyTheirDescriptors(t *testing.T) {
 	u.fakeGCC(u.system("usr/bin"), "", "15.1.0") // No gcc may be picked beside the pinned compiler.
 	u.refused(1, "use 13.0 tinycc@18"+minimal, "accepts tinycc up to 17", "cuenv use 13.0 tinycc@17")
 	u.cuenv("use 13.0 tinycc@17 sums@2" + minimal)
-	testkit.Equal(t, u.sh("", `"$NVCC_CCBIN" && "$CC" && cat "$SUMS_ROOT/lib/libsums.so" "$CUDA_HOME/include/curand.h"`), "17\n17\nfor 13\n13.0.29")
+	testkit.Equal(t, u.sh("", `"$NVCC_CCBIN" && "$CC" && cat "$SUMS_ROOT/lib/libsums.so" "$CUDA_HOME/include/curand.h"`),
+		"17\n17\nfor 13\n13.0.29")
 	u.cuenv("lock")
 	u.cuenv("bundle out.bundle")
 	testkit.Contains(t, u.cuenv("verify").stdout, "tinycc 17: all", "sums 2.0 for cuda 13: all")
@@ -106,11 +110,13 @@ func TestARememberedAnswerNamesEveryFileThatWasRead(t *testing.T) {
 	})
 	kept := u.readFile(fsutil.Direct.Glob(answers, "*")[0])
 	trace, _, _ = strings.Cut(trace, "draft")
-	paths := regexp.MustCompile(`(?:stat|open|readlink)\w*\((?:AT_FDCWD, )?"(`+regexp.QuoteMeta(filepath.Dir(u.home))+`/[^"]+)"`).FindAllStringSubmatch(trace, -1)
+	paths := regexp.MustCompile(`(?:stat|open|readlink)\w*\((?:AT_FDCWD, )?"(`+
+		regexp.QuoteMeta(filepath.Dir(u.home))+`/[^"]+)"`).FindAllStringSubmatch(trace, -1)
 	testkit.Equal(t, len(paths) > 30, true)
 	for _, match := range paths {
 		// A library reads user-dirs.dirs as it starts up, and nothing in it is used.
-		if path := match[1]; !strings.Contains(kept, path) && !strings.HasPrefix(path, u.path(".cache")) && !strings.HasSuffix(path, "user-dirs.dirs") {
+		if path := match[1]; !strings.Contains(kept, path) && !strings.HasPrefix(path, u.path(".cache")) &&
+			!strings.HasSuffix(path, "user-dirs.dirs") {
 			t.Errorf("%s was read, and the answer does not name it", path)
 		}
 	}

@@ -52,12 +52,14 @@ func newUser(t *testing.T) *user {
 	u.env = shellinit.Environ{
 		"HOME": home, "PATH": filepath.Dir(binary()) + ":" + u.system("usr/bin"), "LANG": "C.UTF-8", "TERM": "dumb",
 		"CUENV_HOST_ROOT": u.system(""), "CUENV_SOURCE": "conda-forge",
-		"CUENV_MICROMAMBA_MIRROR": nowhere, "CUENV_NVIDIA_MIRROR": "file:///nowhere", "CUENV_GCC_MIRROR": "file:///nowhere", "CUENV_SAMPLES_MIRROR": "file:///nowhere",
+		"CUENV_MICROMAMBA_MIRROR": nowhere, "CUENV_NVIDIA_MIRROR": "file:///nowhere",
+		"CUENV_GCC_MIRROR": "file:///nowhere", "CUENV_SAMPLES_MIRROR": "file:///nowhere",
 		"https_proxy": nowhere, "HTTPS_PROXY": nowhere,
 		"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off",
 	}
 	testkit.Must(t, os.MkdirAll(home, 0o755))
-	u.provide("sh", "env", "printenv", "cat", "mkdir", "rmdir", "rm", "sleep", "readlink", "uname", "printf", "true", "false", "test", "dirname")
+	u.provide("sh", "env", "printenv", "cat", "mkdir", "rmdir", "rm", "sleep", "readlink",
+		"uname", "printf", "true", "false", "test", "dirname")
 	u.glibc(36)
 	u.fakeGCC(u.system("usr/bin"), "", "12.2.0")
 	return u
@@ -220,7 +222,8 @@ func (u *user) environ(specs string) shellinit.Environ {
 func (u *user) tree(dir string) string {
 	var b strings.Builder
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // An absent dir is an empty tree.
-		if err == nil && !entry.IsDir() && !slices.Contains([]string{"install.lock", "prune.lock"}, entry.Name()) && filepath.Base(filepath.Dir(path)) != "projects" {
+		if err == nil && !entry.IsDir() && !slices.Contains([]string{"install.lock", "prune.lock"}, entry.Name()) &&
+			filepath.Base(filepath.Dir(path)) != "projects" {
 			info, _ := entry.Info()
 			fmt.Fprintln(&b, path, info.Size(), info.ModTime())
 		}

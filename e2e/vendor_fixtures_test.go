@@ -35,7 +35,8 @@ func oldToolkit(version versions.Version, gccLimit string, libDirs ...string) pa
 	return f
 }
 
-var driver = pack.Files{"nvidia-installer": "#!/bin/sh\n", "libcuda.so.319.37": ""}.OldestRunfile("NVIDIA Accelerated Graphics Driver for Linux-x86_64 319.37")
+var driver = pack.Files{"nvidia-installer": "#!/bin/sh\n",
+	"libcuda.so.319.37": ""}.OldestRunfile("NVIDIA Accelerated Graphics Driver for Linux-x86_64 319.37")
 
 func laterSamples(toolkitPath string) pack.Files {
 	makefile := "CUDA_PATH ?= \"" + toolkitPath + "\"\nall:\n\t@$(CUDA_PATH)/bin/nvcc\n"
@@ -58,12 +59,13 @@ func nested(innerName string, toolkit pack.Files) string {
 }
 
 var gpuComputingSDK = pack.Files{
-	"install-sdk-linux.pl":               "#!/usr/bin/perl\n",
-	"sdk/Makefile":                       "all:\n",
-	"sdk/shared/Makefile":                "all:\n\tmkdir -p lib && g++ >lib/libshrutil_x86_64.a\n",
-	"sdk/C/common/Makefile":              "all:\n\tmkdir -p ../lib && g++ >../lib/libcutil_x86_64.a\n",
-	"sdk/C/common/Makefile_paramgl":      "all:\n\texit 1\n",
-	"sdk/C/common/common.mk":             "CUDA_INSTALL_PATH ?= /usr/local/cuda\nall:\n\t@cat ../../../shared/lib/libshrutil_x86_64.a ../../lib/libcutil_x86_64.a; echo $(CUDA_INSTALL_PATH)\n",
+	"install-sdk-linux.pl":          "#!/usr/bin/perl\n",
+	"sdk/Makefile":                  "all:\n",
+	"sdk/shared/Makefile":           "all:\n\tmkdir -p lib && g++ >lib/libshrutil_x86_64.a\n",
+	"sdk/C/common/Makefile":         "all:\n\tmkdir -p ../lib && g++ >../lib/libcutil_x86_64.a\n",
+	"sdk/C/common/Makefile_paramgl": "all:\n\texit 1\n",
+	"sdk/C/common/common.mk": "CUDA_INSTALL_PATH ?= /usr/local/cuda\nall:\n" +
+		"\t@cat ../../../shared/lib/libshrutil_x86_64.a ../../lib/libcutil_x86_64.a; echo $(CUDA_INSTALL_PATH)\n",
 	"sdk/C/src/deviceQuery/Makefile":     "include ../../common/common.mk\n",
 	"sdk/C/src/deviceQuery/query.cpp":    "",
 	"sdk/C/src/bandwidthTest/Makefile":   "include ../../common/common.mk\n",
@@ -74,7 +76,8 @@ var cudaTools = pack.Files{"CUPTI/include/cupti.h": "", "Debugger/Readme.txt": "
 
 // builds is the layout of 10.1 and later.
 func builds(components pack.Files) string {
-	return components.Under("builds").With(pack.Files{"cuda-installer": "\x7fELF", "builds/NVIDIA-Linux-x86_64-440.33.01.run": driver}).Runfile("NVIDIA CUDA PACKAGE")
+	return components.Under("builds").With(pack.Files{"cuda-installer": "\x7fELF",
+		"builds/NVIDIA-Linux-x86_64-440.33.01.run": driver}).Runfile("NVIDIA CUDA PACKAGE")
 }
 
 func inTargets(version versions.Version, newestGCC string) pack.Files {
@@ -90,7 +93,8 @@ func inTargets(version versions.Version, newestGCC string) pack.Files {
 
 func gccArchive(version string) string {
 	program := "#!/bin/sh\necho " + version + "\n"
-	return pack.Files{"bin/gcc": program, "bin/g++": program, "lib/gcc/x86_64-linux-gnu/" + version + "/crtbegin.o": ""}.Under("gcc-" + version).TarGz()
+	return pack.Files{"bin/gcc": program, "bin/g++": program,
+		"lib/gcc/x86_64-linux-gnu/" + version + "/crtbegin.o": ""}.Under("gcc-" + version).TarGz()
 }
 
 // serve makes the directory ~/mirror the user's mirror of every vendor, and returns a log of what was fetched.

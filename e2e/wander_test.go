@@ -87,7 +87,8 @@ func (w *wanderer) check() {
 	fresh.dir, fresh.env = w.now().dir, w.now().own
 	want := shellinit.ParseEnviron(strings.Split(fresh.run("bash", "-c", initLine("bash")+"; env -0").stdout, "\x00"))
 	got := w.environ()
-	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CUDACXX", "CC", "CXX", "CUDAHOSTCXX", "CUENV_PROMPT"} {
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT",
+		"CUDACXX", "CC", "CXX", "CUDAHOSTCXX", "CUENV_PROMPT"} {
 		ordered := func(env shellinit.Environ) string {
 			list := env.List(name)
 			slices.SortStableFunc(list, func(a, b string) int { return strings.Count(a, w.store().Root) - strings.Count(b, w.store().Root) })

@@ -45,19 +45,23 @@ func (w windows) msi(contents pack.Files) string {
 			rest, inside := strings.CutPrefix(name, dir)
 			if child, _, deeper := strings.Cut(rest, "/"); inside && deeper && !slices.Contains(children, child) {
 				children = append(children, child)
-				xml += fmt.Sprintf(`<Directory Id="d%x" Name=%q>%s</Directory>`, crc32.ChecksumIEEE([]byte(dir+child)), child, describe(dir+child+"/"))
+				xml += fmt.Sprintf(`<Directory Id="d%x" Name=%q>%s</Directory>`,
+					crc32.ChecksumIEEE([]byte(dir+child)), child, describe(dir+child+"/"))
 			} else if inside && !deeper {
 				id := fmt.Sprint("f", len(components))
 				components = append(components, `<ComponentRef Id="`+id+`"/>`)
-				xml += fmt.Sprintf(`<Component Id=%[1]q Guid="*"><File Id=%[1]q Name=%[2]q Source=%[3]q KeyPath="yes"/></Component>`, id, path.Base(name), name)
+				xml += fmt.Sprintf(`<Component Id=%[1]q Guid="*"><File Id=%[1]q Name=%[2]q Source=%[3]q KeyPath="yes"/></Component>`,
+					id, path.Base(name), name)
 			}
 		}
 		return xml
 	}
 	directories := describe("")
-	source := `<Wix xmlns="http://schemas.microsoft.com/wix/2006/wi"><Product Id="*" Name="CUDA" Language="1033" Version="1.0.0" Manufacturer="none" UpgradeCode="11111111-2222-3333-4444-555555555555">
+	source := `<Wix xmlns="http://schemas.microsoft.com/wix/2006/wi"><Product Id="*" Name="CUDA" Language="1033"
+ Version="1.0.0" Manufacturer="none" UpgradeCode="11111111-2222-3333-4444-555555555555">
 <Package InstallerVersion="200" Compressed="yes"/><Media Id="1" Cabinet="Data1.cab" EmbedCab="yes"/>
-<Directory Id="TARGETDIR" Name="SourceDir">` + directories + `</Directory><Feature Id="all" Level="1">` + strings.Join(components, "") + `</Feature></Product></Wix>`
+<Directory Id="TARGETDIR" Name="SourceDir">` + directories + `</Directory>
+<Feature Id="all" Level="1">` + strings.Join(components, "") + `</Feature></Product></Wix>`
 	return w.packedBy(contents.With(pack.Files{"p.wxs": source}), "wixl", "-o", "out.packed", "p.wxs")
 }
 
@@ -70,11 +74,14 @@ func TestWindowsInstallersUnderWine(t *testing.T) {
 	const props = "extras/visual_studio_integration/MSBuildExtensions/CUDA 1.0.props"
 	setup := pack.Files{"setup.exe": w.nvcc, "Display.Driver/bin/nvlddmkm.sys": "", "EULA.txt": "terms"}
 	nine := setup.With(pack.Files{
-		"compiler/bin/nvcc.exe": w.nvcc, "compiler/nvvm/bin/cicc.exe": "", "compiler/compiler.nvi": "", "cudart/include/cuda_runtime_api.h": header(9000),
-		"cublas/bin/cublas64_90.dll": "first", "cudart/lib/x64/cudart.lib": "", "CUDAVisualStudioIntegration/" + props: "",
+		"compiler/bin/nvcc.exe": w.nvcc, "compiler/nvvm/bin/cicc.exe": "", "compiler/compiler.nvi": "",
+		"cudart/include/cuda_runtime_api.h": header(9000),
+		"cublas/bin/cublas64_90.dll":        "first", "cudart/lib/x64/cudart.lib": "", "CUDAVisualStudioIntegration/" + props: "",
 	})
-	old := pack.Files{"bin/nvcc.exe": w.nvcc, "include/cuda_runtime_api.h": header(3020), "lib/x64/cudart.lib": "", "lib/Win32/cudart.lib": "32"}.
-		Under("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v3.2").With(pack.Files{"VS/VC/VCProjectDefaults/NvCudaRuntimeApi.v3.2.rules": ""})
+	old := pack.Files{"bin/nvcc.exe": w.nvcc, "include/cuda_runtime_api.h": header(3020),
+		"lib/x64/cudart.lib": "", "lib/Win32/cudart.lib": "32"}.
+		Under("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v3.2").
+		With(pack.Files{"VS/VC/VCProjectDefaults/NvCudaRuntimeApi.v3.2.rules": ""})
 
 	w.step("bad", func(w windows) {
 		exe, msi := w.exe(nine, "-m0=Copy"), w.msi(old)
@@ -117,7 +124,8 @@ func TestWindowsInstallersUnderWine(t *testing.T) {
 		testkit.Equal(w, testkit.Read(w, stored("9.0.176")+"/bin/cublas64_90.dll"), "patched")
 
 		w.write("mirror/compute/cuda/11.0.2/local_installers/cuda_11.0.2_451.48_win10.exe", w.exe(setup.With(pack.Files{
-			"cuda_nvcc/nvcc/bin/nvcc.exe": w.nvcc, "cuda_cudart/cudart/include/cuda_runtime_api.h": header(11000), "libnvvm/nvvm/nvvm/bin/cicc.exe": "",
+			"cuda_nvcc/nvcc/bin/nvcc.exe": w.nvcc, "cuda_cudart/cudart/include/cuda_runtime_api.h": header(11000),
+			"libnvvm/nvvm/nvvm/bin/cicc.exe":            "",
 			"nsight_compute/nsight_compute/bin/ncu.exe": "", "visual_studio_integration/CUDAVisualStudioIntegration/" + props: "",
 		})))
 		w.cuenv("use", "11.0.2")
@@ -127,7 +135,8 @@ func TestWindowsInstallersUnderWine(t *testing.T) {
 	})
 	w.step("cuDNN", func(w windows) {
 		const name = "cudnn-9.0-windows10-x64-v7.0.5.zip"
-		w.write("cuDNN/"+name, pack.Files{"include/cudnn.h": "#define CUDNN_MAJOR 7\r\n#define CUDNN_PATCHLEVEL 5\r\n", "bin/cudnn64_7.dll": ""}.Under("cuda").Zip())
+		w.write("cuDNN/"+name, pack.Files{"include/cudnn.h": "#define CUDNN_MAJOR 7\r\n#define CUDNN_PATCHLEVEL 5\r\n",
+			"bin/cudnn64_7.dll": ""}.Under("cuda").Zip())
 		testkit.Contains(w, w.cuenv("install", name).stderr, "cudnn 7.0.5 for cuda 9.0 is installed")
 	})
 	left, err := os.ReadDir(w.path("My Data/cuenv/staging"))

@@ -27,7 +27,8 @@ func newWindowsUser(t *testing.T) windows {
 	testkit.Program(t, "wine")
 	u := newUser(t)
 	prefix := u.path("wine")
-	u.env["WINEPREFIX"], u.env["WINEDEBUG"], u.env["WINEDLLOVERRIDES"], u.env["PATH"] = prefix, "-all", "mscoree,mshtml,winemenubuilder.exe=", os.Getenv("PATH")
+	u.env["WINEPREFIX"], u.env["WINEDEBUG"], u.env["WINEDLLOVERRIDES"], u.env["PATH"] = prefix,
+		"-all", "mscoree,mshtml,winemenubuilder.exe=", os.Getenv("PATH")
 	u.env["WINEPATH"], u.env["CUENV_SHIM_DIR"], u.env["CUENV_ROOT"] = `C:\bin`, `C:\bin`, `C:\My Data\cuenv`
 	delete(u.env, "CUENV_HOST_ROOT")
 	// One server for the whole test, which holds none of its pipes.
@@ -85,7 +86,8 @@ func (w windows) zips(label string, packages map[string]pack.Files) {
 	for name, contents := range packages {
 		data := contents.With(pack.Files{"LICENSE": name}).Under(name + "-windows-x86_64-archive").Zip()
 		w.write("mirror/compute/cuda/redist/"+name+".zip", data)
-		entries = append(entries, fmt.Sprintf(`%q: {"windows-x86_64": {"relative_path": "%s.zip", "sha256": "%x", "size": "%d"}}`, name, name, sha256.Sum256([]byte(data)), len(data)))
+		entries = append(entries, fmt.Sprintf(`%q: {"windows-x86_64": {"relative_path": "%s.zip", "sha256": "%x", "size": "%d"}}`,
+			name, name, sha256.Sum256([]byte(data)), len(data)))
 	}
 	w.write("mirror/compute/cuda/redist/redistrib_"+label+".json", "{"+strings.Join(entries, ",")+"}")
 	w.env["CUENV_SOURCE"], w.env["CUENV_NVIDIA_MIRROR"] = "nvidia", "file:///C:/mirror"
@@ -108,7 +110,8 @@ func TestWindowsUnderWine(t *testing.T) {
 		testkit.Contains(w, w.cuenv("list").stdout, programFiles+`\v3.2`, `11.8  found  C:\elsewhere\by variable`+"\n")
 		w.write("found/cuenv.toml", "cuda = 3.2\r\ngcc = 4.4\r\n") // A colleague's, from Linux.
 		w.cuenv("install")
-		testkit.Contains(w, w.cuenv("exec", "--", "nvcc", "env").stdout, "\nCUDA_PATH_V3_2="+programFiles+"\\v3.2\\\n", "\nCUDA_LIB_PATH="+programFiles+`\v3.2\lib\x64`)
+		testkit.Contains(w, w.cuenv("exec", "--", "nvcc", "env").stdout, "\nCUDA_PATH_V3_2="+programFiles+"\\v3.2\\\n",
+			"\nCUDA_LIB_PATH="+programFiles+`\v3.2\lib\x64`)
 		testkit.Contains(w, w.cuenv("ide", "vs").stderr, "cuenv.vsprops")
 	})
 	w.step("link, use, exec", func(w windows) {
@@ -116,7 +119,8 @@ func TestWindowsUnderWine(t *testing.T) {
 		w.cuenv("use", "12.4")
 		w.env["Cuda_Path"] = "mine"
 		env := w.cuenv("exec", "--", "nvcc", "env").stdout
-		testkit.Contains(w, env, "\nCuda_Path=C:\\elsewhere\\linked\n", "\nCUDA_PATH_V12_4=C:\\elsewhere\\linked\n", `=C:\elsewhere\linked\bin;`)
+		testkit.Contains(w, env, "\nCuda_Path=C:\\elsewhere\\linked\n",
+			"\nCUDA_PATH_V12_4=C:\\elsewhere\\linked\n", `=C:\elsewhere\linked\bin;`)
 		testkit.Equal(w, strings.Count(strings.ToUpper(env), "\nCUDA_PATH=")+strings.Count(strings.ToUpper(env), "\nPATH="), 2)
 		testkit.Contains(w, w.cuenv("exec", "--", `C:\bin\cuenv`, "exec", "system", "--", `C:\stand-in`, "env").stdout, "\nCuda_Path=mine\n")
 

@@ -76,7 +76,8 @@ func TestChangingATreeKeepsItOpenToOthersWhateverTheUmask(t *testing.T) {
 	u := newUser(t).withFileMirror("12.4.1")
 	tree := u.store().Dir("cuda", "12.4.1")
 	u.run("sh", "-c", "umask 022; cuenv install 12.4"+minimal)
-	for _, command := range []string{"cuenv install 12.4 --with cusparse,nsight-compute" + minimal, "rm -rf " + tree + "/bin; cuenv verify --repair"} {
+	for _, command := range []string{"cuenv install 12.4 --with cusparse,nsight-compute" + minimal,
+		"rm -rf " + tree + "/bin; cuenv verify --repair"} {
 		u.run("sh", "-c", "umask 077; "+command)
 		for _, name := range listing(tree) {
 			if info, err := os.Stat(tree + name); err == nil && info.Mode()>>6&0o5 != info.Mode()&0o5 {
@@ -95,7 +96,8 @@ func TestSeveralSpecsAreInstalledWholeOrNotAtAll(t *testing.T) {
 		testkit.Equal(t, u.tree(u.store().Dir("cuda", "")), "")
 	}
 	c.on("none", nil)
-	testkit.Contains(t, u.cuenv("install 12.4 13.0 cudnn@9"+minimal).stderr, "cuda 13.0.2 is installed", "for cuda 12 is installed", "for cuda 13 is installed")
+	testkit.Contains(t, u.cuenv("install 12.4 13.0 cudnn@9"+minimal).stderr, "cuda 13.0.2 is installed",
+		"for cuda 12 is installed", "for cuda 13 is installed")
 	testkit.Equal(t, fsutil.Direct.Exists(u.store().Dir("cuda", "12.4.1")+"/include/cublas_v2.h"), true)
 }
 
@@ -126,6 +128,7 @@ func TestLockedRefusesAGCCThatTheLockDoesNotName(t *testing.T) {
 	u.write("mirror/gcc-6.4.0.tar.xz", gccArchive("6.4.0"))
 	u.cuenv("use 12.4" + minimal)
 	u.cuenv("lock")
-	u.damage(u.store().Dir("cuda", "12.4.1")+"/include/crt/host_config.h", "#error -- unsupported GNU version! gcc versions later than 6 are not supported!\n")
+	u.damage(u.store().Dir("cuda", "12.4.1")+"/include/crt/host_config.h",
+		"#error -- unsupported GNU version! gcc versions later than 6 are not supported!\n")
 	u.refused(1, "install --locked", "this machine needs gcc", "cuenv.lock does not list")
 }

@@ -13,7 +13,8 @@ func fish() Shell {
 	return Shell{
 		name: "fish",
 		// fish splits a variable whose name ends in PATH at its colons by itself.
-		syntax:     syntax{quote: quoteFish, export: "set -gx %s %s;", assign: "set -g %s %s;", unset: "set -e -g %s; or true;", underHome: `"$HOME"/%s`},
+		syntax: syntax{quote: quoteFish, export: "set -gx %s %s;", assign: "set -g %s %s;",
+			unset: "set -e -g %s; or true;", underHome: `"$HOME"/%s`},
 		inputs:     eachJoined("$%s"),
 		hookScript: fishHook,
 		rcFile: func(home string, env Environ) string {

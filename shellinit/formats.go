@@ -19,7 +19,8 @@ func formats() []format {
 	for _, s := range shells() {
 		list = append(list, format{s.name, s.Script})
 	}
-	return append(list, format{"cmd", batch().Script}, format{"json", printJSON}, format{"dotenv", printDotenv}, format{"github", printGitHub}, format{"modulefile", printModulefile})
+	return append(list, format{"cmd", batch().Script}, format{"json", printJSON}, format{"dotenv", printDotenv},
+		format{"github", printGitHub}, format{"modulefile", printModulefile})
 }
 
 // FormatNames lists the ways in which updates can be printed.

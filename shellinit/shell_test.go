@@ -13,7 +13,8 @@ import (
 )
 
 func TestValuesStayTextInRealShells(t *testing.T) {
-	for format, shell := range map[string]string{"sh": "sh", "bash": "bash", "zsh": "zsh", "fish": "fish", "dotenv": "sh", "tcsh": "tcsh", "nu": "nu", "pwsh": "pwsh"} {
+	for format, shell := range map[string]string{"sh": "sh", "bash": "bash", "zsh": "zsh", "fish": "fish",
+		"dotenv": "sh", "tcsh": "tcsh", "nu": "nu", "pwsh": "pwsh"} {
 		t.Run(format, func(t *testing.T) {
 			program, home := testkit.Program(t, shell), t.TempDir()
 			render, err := FindFormat(format)

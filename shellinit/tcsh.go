@@ -32,7 +32,8 @@ func tcsh() Shell {
 			}
 			return filepath.Join(home, ".tcshrc")
 		},
-		rcLine: "set _cuenv_program = %[1]s; alias _cuenv_run '$_cuenv_program:q'; if ( -x $_cuenv_program:q ) eval \"`_cuenv_run init %[2]s`\"",
+		rcLine: "set _cuenv_program = %[1]s; alias _cuenv_run '$_cuenv_program:q'; " +
+			"if ( -x $_cuenv_program:q ) eval \"`_cuenv_run init %[2]s`\"",
 	}
 }
 

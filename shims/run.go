@@ -110,7 +110,8 @@ func passOn(command string, w workspace.Workspace, specs []versions.Spec) (targe
 	}
 	next := slices.MinFunc(candidates, func(a, b string) int { return turns(a) - turns(b) })
 	if turns(next) >= maxRepeats {
-		return target{}, fault.WithHint(fmt.Errorf("%s keeps handing %s back to cuenv's shim", next, command), "put a real %s on PATH, or select one with `cuenv use`", command)
+		return target{}, fault.WithHint(fmt.Errorf("%s keeps handing %s back to cuenv's shim", next, command),
+			"put a real %s on PATH, or select one with `cuenv use`", command)
 	}
 	env[triedVariable] = strings.Join(append(tried, next), string(filepath.ListSeparator))
 	return target{program: next, env: env}, nil

@@ -18,7 +18,8 @@ func FuzzSpec(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := ParseSpec(spec.String(), tools); err != nil || again != spec || strings.Trim(spec.String(), "abcdefghijklmnopqrstuvwxyz0123456789.@") != "" {
+		if again, err := ParseSpec(spec.String(), tools); err != nil || again != spec ||
+			strings.Trim(spec.String(), "abcdefghijklmnopqrstuvwxyz0123456789.@") != "" {
 			t.Fatalf("%q gave %q, and then %q, %v", text, spec, again, err)
 		}
 	})
@@ -46,7 +47,8 @@ func FuzzProjectFile(f *testing.F) {
 		}
 		// An edit that does not parse is refused, and so loses nothing.
 		after, err := parseProject(ProjectFile, tomlfile.Set(before.text, "gcc", "11"), tools)
-		if err == nil && (after.versions["gcc"] != "11" || after.versions["cuda"] != before.versions["cuda"] || !slices.Equal(after.Components, before.Components)) {
+		if err == nil && (after.versions["gcc"] != "11" || after.versions["cuda"] != before.versions["cuda"] ||
+			!slices.Equal(after.Components, before.Components)) {
 			t.Fatalf("%q became %q", text, after.text)
 		}
 	})

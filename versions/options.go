@@ -27,7 +27,8 @@ var profiles = []Profile{ProfileRuntime, ProfileMinimal, ProfileDefault, Profile
 func ParseProfile(text string) (Profile, error) {
 	p := Profile(strings.ToLower(strings.TrimSpace(text)))
 	if !slices.Contains(profiles, p) {
-		return "", fault.WithHint(fmt.Errorf("%.60q is not a profile", text), "the profiles are minimal, default and full, and runtime for libraries alone")
+		return "", fault.WithHint(fmt.Errorf("%.60q is not a profile", text),
+			"the profiles are minimal, default and full, and runtime for libraries alone")
 	}
 	return p, nil
 }

@@ -23,8 +23,10 @@ func selectIn(t *testing.T, name, text string) (Selection, error) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, texts := range map[string][]string{
-		VersionFile: {"12.10", "12.10\r\n", "\ufeff12.10\n", "# why\n\n  12.10  # because\n", "\"12.10\"\n", "\xff\xfe1\x002\x00.\x001\x000\x00\r\x00\n\x00"},
-		ProjectFile: {`cuda = "12.10"`, "# why\rcuda = 12.10\r", "cuda\u00a0=\u00a0\"12.10\"\u00a0\n", "cuda = 12.10\n", "cuda=12.10 # why\r\n", "\ufeffCUDA = '12.10'\r\n", "\t\"cuda\" = \" 12.10 \"\ngcc = System\nformat = 1\n", "# caf\xc3\xa9\ncuda = 12.10"},
+		VersionFile: {"12.10", "12.10\r\n", "\ufeff12.10\n", "# why\n\n  12.10  # because\n",
+			"\"12.10\"\n", "\xff\xfe1\x002\x00.\x001\x000\x00\r\x00\n\x00"},
+		ProjectFile: {`cuda = "12.10"`, "# why\rcuda = 12.10\r", "cuda\u00a0=\u00a0\"12.10\"\u00a0\n", "cuda = 12.10\n", "cuda=12.10 # why\r\n",
+			"\ufeffCUDA = '12.10'\r\n", "\t\"cuda\" = \" 12.10 \"\ngcc = System\nformat = 1\n", "# caf\xc3\xa9\ncuda = 12.10"},
 	} {
 		for _, text := range texts {
 			got, err := selectIn(t, name, text)
@@ -94,11 +96,13 @@ func TestRecordChangesOnlyTheValue(t *testing.T) {
 	dir := t.TempDir()
 	path := testkit.Write(t, filepath.Join(dir, ProjectFile), "# top\r\nGCC  = 9 # old\r\ncomponents = [ # a\r\n \"npp\",\r\n]")
 	plain := testkit.Write(t, filepath.Join(dir, VersionFile), "# why\n11.8 # so\n")
-	holders, err := Record(path, testTools, []Spec{{"cuda", "12.4"}, {"gcc", "11"}}, Options{Profile: ProfileFull, Components: []string{"npp", "nvrtc"}})
+	holders, err := Record(path, testTools, []Spec{{"cuda", "12.4"}, {"gcc", "11"}},
+		Options{Profile: ProfileFull, Components: []string{"npp", "nvrtc"}})
 	testkit.Must(t, err)
 	testkit.Equal(t, [2]string(holders), [2]string{plain, path})
 	testkit.Equal(t, testkit.Read(t, plain), "# why\n12.4 # so\n")
-	testkit.Equal(t, testkit.Read(t, path), "# top\r\nGCC  = \"11\" # old\r\ncomponents = [\"nvrtc\", # a\r\n \"npp\",\r\n]\r\nprofile = \"full\"\r\n")
+	testkit.Equal(t, testkit.Read(t, path),
+		"# top\r\nGCC  = \"11\" # old\r\ncomponents = [\"nvrtc\", # a\r\n \"npp\",\r\n]\r\nprofile = \"full\"\r\n")
 }
 
 func TestWhatIsRecordedReadsBack(t *testing.T) {
@@ -120,7 +124,8 @@ func TestWhatIsRecordedReadsBack(t *testing.T) {
 		}
 		p, err := readProject(fsutil.Direct, path, testTools)
 		if err != nil || p.versions["cuda"] != "12.10" || !slices.Contains(p.Components, "cufft") ||
-			slices.Contains(p.Components, "npp") != strings.Contains(before, "npp") || strings.Count(p.text, "# note") != strings.Count(before, "# note") {
+			slices.Contains(p.Components, "npp") != strings.Contains(before, "npp") ||
+			strings.Count(p.text, "# note") != strings.Count(before, "# note") {
 			r.Fatalf("%q became %q: %v", before, p.text, err)
 		}
 	})

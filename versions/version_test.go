@@ -22,7 +22,8 @@ func TestParseSpec(t *testing.T) {
 		testkit.Must(t, err)
 		testkit.Equal(t, got, want)
 	}
-	for _, text := range []string{"", "12.", ".4", "12..4", "+12", "-1", "1_0", "../../x", "/opt/cuda", "12.4;id", "$(id)", "12 4", "gcc", "gcc@", "clang@3", "١٢", "1.2.3.4.5.6"} {
+	for _, text := range []string{"", "12.", ".4", "12..4", "+12", "-1", "1_0", "../../x", "/opt/cuda", "12.4;id",
+		"$(id)", "12 4", "gcc", "gcc@", "clang@3", "١٢", "1.2.3.4.5.6"} {
 		if got, err := ParseSpec(text, testTools); err == nil {
 			t.Errorf("%q was read as %v", text, got)
 		}
@@ -36,7 +37,8 @@ func TestAcceptedVersionsAreInert(t *testing.T) {
 		if err != nil {
 			return
 		}
-		if again, _ := ParseVersion(string(v)); again != v || strings.Trim(string(v), "0123456789.") != "" || strings.Contains(string(v), "..") {
+		if again, _ := ParseVersion(string(v)); again != v || strings.Trim(string(v), "0123456789.") != "" ||
+			strings.Contains(string(v), "..") {
 			t.Fatalf("%q became %q", text, v)
 		}
 	})

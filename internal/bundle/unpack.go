@@ -95,7 +95,8 @@ func (im Importer) parse(path string, text []byte) (m manifest, err error) {
 	case err != nil || m.Format < 1 || len(m.Trees) == 0:
 		return m, fault.WithHint(errors.New("the bundle's manifest is damaged"), "make a new one with `cuenv bundle`")
 	case m.Platform != im.Platform:
-		return m, fault.WithHint(fmt.Errorf("it is a bundle for %.40q, and this machine is %s", m.Platform, im.Platform), "run `cuenv bundle` on a %s machine", im.Platform)
+		return m, fault.WithHint(fmt.Errorf("it is a bundle for %.40q, and this machine is %s", m.Platform, im.Platform),
+			"run `cuenv bundle` on a %s machine", im.Platform)
 	}
 	for _, t := range m.Trees {
 		if err := tools.CheckBuild(t.Receipt.Tool, t.Receipt.Version, t.Receipt.ForCUDA); err != nil {

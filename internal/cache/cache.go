@@ -46,7 +46,8 @@ func (d Dir) ClaimConda() string {
 
 // OwnsConda reports whether cuenv made Conda. Without the mark, only a cache that is named cuenv counts.
 func (d Dir) OwnsConda() bool {
-	return fsutil.Direct.Exists(d.path("conda", condaMark)) || filepath.Base(string(d)) == "cuenv" && len(fsutil.Direct.Glob(d.Conda(), "*")) == len(fsutil.Direct.Glob(d.Conda(), "pkgs"))
+	return fsutil.Direct.Exists(d.path("conda", condaMark)) ||
+		filepath.Base(string(d)) == "cuenv" && len(fsutil.Direct.Glob(d.Conda(), "*")) == len(fsutil.Direct.Glob(d.Conda(), "pkgs"))
 }
 
 // Part is what cuenv has put into one directory of the cache.

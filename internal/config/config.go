@@ -153,7 +153,8 @@ func address(field *string) func(string) error {
 	return func(value string) error {
 		scheme, _, _ := strings.Cut(strings.ToLower(value), "://")
 		if !slices.Contains([]string{"https", "http", "file"}, scheme) {
-			return fault.WithHint(errors.New("that is not an address"), "start it with https://, http:// or file://") // The value may hold a password.
+			// The value may hold a password.
+			return fault.WithHint(errors.New("that is not an address"), "start it with https://, http:// or file://")
 		}
 		*field = strings.TrimRight(value, "/")
 		return nil

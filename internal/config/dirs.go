@@ -30,12 +30,14 @@ func dirsOf(getenv func(string) string) baseDirs {
 			d = baseDirs{home, local, filepath.Join(local, "cache"), local}
 		}
 	}
-	return baseDirs{d.home, cmp.Or(absolute("XDG_DATA_HOME"), d.data), cmp.Or(absolute("XDG_CACHE_HOME"), d.cache), cmp.Or(absolute("XDG_CONFIG_HOME"), d.config)}
+	return baseDirs{d.home, cmp.Or(absolute("XDG_DATA_HOME"), d.data), cmp.Or(absolute("XDG_CACHE_HOME"), d.cache),
+		cmp.Or(absolute("XDG_CONFIG_HOME"), d.config)}
 }
 
 // PlaceVariables lists those that decide where the settings, the stores, the cache and the machine's files are.
 func PlaceVariables() []string {
-	return []string{"HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CUENV_ROOT", "CUENV_SHARED_ROOTS", "CUENV_CACHE", "CUENV_HOST_ROOT"}
+	return []string{"HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CUENV_ROOT",
+		"CUENV_SHARED_ROOTS", "CUENV_CACHE", "CUENV_HOST_ROOT"}
 }
 
 // Tilde shortens a path below the home directory, for people.

@@ -121,7 +121,8 @@ func (h Home) Lacks(names []string) []string {
 
 func (h Home) shows(c component) bool {
 	// A distribution has the header and the stub in one package, and the library in another.
-	if name := "lib" + c.library + ".so"; c.library != "" && h.files.Exists(filepath.Join(h.Lib(), "stubs", name)) && len(h.files.Glob(h.Lib(), name+"*")) == 0 {
+	if name := "lib" + c.library + ".so"; c.library != "" && h.files.Exists(filepath.Join(h.Lib(), "stubs", name)) &&
+		len(h.files.Glob(h.Lib(), name+"*")) == 0 {
 		return false
 	}
 	return h.files.Exists(h.path(c.marker)) || h.files.IsProgram(h.path(c.marker)) || h.files.Exists(h.path("extras/CUPTI/"+c.marker))

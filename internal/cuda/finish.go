@@ -90,7 +90,8 @@ const nothrowGuard = `/* Added by cuenv: glibc 2.%[2]d declares these functions 
 #if defined(__linux__) && !defined(__CUDACC_RTC__)
 #include <features.h>
 #endif
-#if defined(__GLIBC__) && __GLIBC_MINOR__ >= %[2]d && (__GLIBC_USE_ISOC23 || defined(__USE_GNU) || defined(__STDC_WANT_IEC_60559_FUNCS_EXT__))
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= %[2]d && ` +
+	`(__GLIBC_USE_ISOC23 || defined(__USE_GNU) || defined(__STDC_WANT_IEC_60559_FUNCS_EXT__))
 #define %[1]s __THROW
 #else
 #define %[1]s

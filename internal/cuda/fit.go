@@ -70,10 +70,12 @@ func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
 			if slices.ContainsFunc(gpus, func(other host.GPU) bool { return !tooOld(other) }) {
 				flaw.Level, flaw.Brief = Limited, "one GPU too old"
 			}
-			flaw.Cause = fmt.Sprintf("cuda %s cannot build for %s: it has compute capability %s, and the oldest supported is %s", release.Series, g, g.Capability, release.OldestGPU)
+			flaw.Cause = fmt.Sprintf("cuda %s cannot build for %s: it has compute capability %s, and the oldest supported is %s",
+				release.Series, g, g.Capability, release.OldestGPU)
 		case g.Capability.Compare(release.NewestGPU) > 0:
 			flaw.Level, flaw.Brief = ThroughPTX, "older than the GPU"
-			flaw.Cause = fmt.Sprintf("%s (compute capability %s) is newer than cuda %s, so programs may run only through their PTX", g, g.Capability, release.Series)
+			flaw.Cause = fmt.Sprintf("%s (compute capability %s) is newer than cuda %s, so programs may run only through their PTX",
+				g, g.Capability, release.Series)
 		default:
 			continue
 		}
@@ -91,7 +93,8 @@ func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
 			"build with -arch=" + cmp.Or(m.Arch(), "native") + "; or "})
 	}
 	return append(flaws, Flaw{Level: Cannot, About: "driver", Brief: "driver too old",
-		Cause: fmt.Sprintf("driver %s cannot run cuda %s, which needs %s %s (error 35)", m.Driver, release.Series, m.driverKind(), cmp.Or(minimum, needed))})
+		Cause: fmt.Sprintf("driver %s cannot run cuda %s, which needs %s %s (error 35)", m.Driver,
+			release.Series, m.driverKind(), cmp.Or(minimum, needed))})
 }
 
 func (m Fit) driverKind() string {

@@ -44,7 +44,8 @@ func TestTheTableAgreesWithThePublishedLimits(t *testing.T) {
 		row := strings.Split(line, "\t")
 		cuda := versions.Version(row[0])
 		release, _ := ReleaseOf(cuda)
-		if driver, _ := versions.ParseVersion(row[5]); release.Linux != driver || strings.ReplaceAll(string(release.OldestGPU+release.NewestGPU), ".", "") != row[8]+row[9] {
+		if driver, _ := versions.ParseVersion(row[5]); release.Linux != driver ||
+			strings.ReplaceAll(string(release.OldestGPU+release.NewestGPU), ".", "") != row[8]+row[9] {
 			t.Errorf("cuda %s: got %v", cuda, release)
 		}
 		accepts, suggested := GCCFor(cuda)

@@ -48,7 +48,8 @@ func TestNewestGCC(t *testing.T) {
 }
 
 func TestFinishSparesThePackageCacheAndRepeatsSafely(t *testing.T) {
-	const header = "extern double sinpi(double x);\nextern float  rsqrtf(float x);\nextern double rsqrt(double x);\nextern double cospi(double x) THROW;\n"
+	const header = "extern double sinpi(double x);\nextern float  rsqrtf(float x);\nextern double rsqrt(double x);\n" +
+		"extern double cospi(double x) THROW;\n"
 	h := homeWith(t, "include/crt/math_functions.h", header)
 	testkit.Write(t, h.NVCC(), "#!/bin/sh\n")
 	cached := filepath.Join(t.TempDir(), "cached")

@@ -62,7 +62,8 @@ func (h Home) LinkNewestLibraries() error {
 	newest := map[string]versions.Version{}
 	for _, library := range h.files.Glob(h.Lib(), "lib*.so.*") {
 		stem, number, _ := strings.Cut(filepath.Base(library), ".so.")
-		if version, err := versions.ParseVersion(number); err == nil && string(version) == number && h.files.LinkTarget(library) == "" && version.Compare(newest[stem]) > 0 {
+		if version, err := versions.ParseVersion(number); err == nil && string(version) == number &&
+			h.files.LinkTarget(library) == "" && version.Compare(newest[stem]) > 0 {
 			newest[stem] = version
 		}
 	}

@@ -95,7 +95,8 @@ func (r Release) Driver(windows bool) versions.Version {
 // DriverWithoutPTX returns the oldest driver that runs the release's machine code, or "":
 // from CUDA 11, any driver of the same major version does.
 func (r Release) DriverWithoutPTX(windows bool) versions.Version {
-	oldest := map[versions.Version][2]versions.Version{"11": {"450.80.2", "452.39"}, "12": {"525.60.13", "527.41"}, "13": {"580", "580"}}[r.Series.Truncate(1)]
+	oldest := map[versions.Version][2]versions.Version{"11": {"450.80.2", "452.39"},
+		"12": {"525.60.13", "527.41"}, "13": {"580", "580"}}[r.Series.Truncate(1)]
 	if windows {
 		return oldest[1]
 	}

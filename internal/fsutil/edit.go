@@ -28,7 +28,8 @@ func Editing(dir string, edit func() error) error {
 	defer cancel()
 	lock, err := filelock.Wait(ctx, filepath.Join(dir, editLock), filelock.Exclusive)
 	if errors.Is(err, filelock.ErrBusy) {
-		return fault.WithHint(fmt.Errorf("another cuenv has been editing the files in %s for %v", dir, editPatience), "end it if it is stuck, and run this again")
+		return fault.WithHint(fmt.Errorf("another cuenv has been editing the files in %s for %v", dir, editPatience),
+			"end it if it is stuck, and run this again")
 	}
 	defer lock.Remove()
 	return edit()
@@ -80,5 +81,6 @@ func StaysInProject(path, dir, home string) error {
 	if below && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(inside)), "/"), ".git") || top == filepath.Dir(top) {
 		return nil
 	}
-	return fault.WithHint(fmt.Errorf("left %s alone: a link leads from it to %s, outside the project", path, reached), "remove the link, or put a real file in its place")
+	return fault.WithHint(fmt.Errorf("left %s alone: a link leads from it to %s, outside the project", path, reached),
+		"remove the link, or put a real file in its place")
 }

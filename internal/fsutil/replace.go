@@ -83,7 +83,8 @@ func HasOtherNames(info fs.FileInfo) bool {
 // NameShortage says so if the disk of dir is full because it can hold no more files, however small.
 func NameShortage(err error, dir string) error {
 	if DiskFull(err) && outOfInodes(dir) && !strings.Contains(err.Error(), noInodes) {
-		return fault.WithHint(fmt.Errorf("%w: %s", err, noInodes), "`df -i` shows this; remove some files, as with `cuenv prune`, or set CUENV_ROOT and CUENV_CACHE to another disk")
+		return fault.WithHint(fmt.Errorf("%w: %s", err, noInodes),
+			"`df -i` shows this; remove some files, as with `cuenv prune`, or set CUENV_ROOT and CUENV_CACHE to another disk")
 	}
 	return err
 }

@@ -12,8 +12,9 @@ import (
 func (h Host) PythonInUse(getenv func(string) string) Python {
 	python := h.ActivePython(getenv)
 	if prefix := h.pythonOnPath(getenv); python.Prefix == "" && prefix != "" {
-		return Python{Prefix: prefix, files: h.Files, sitePackages: slices.Concat(h.Files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
-			h.Files.Glob(prefix, "local/lib/python*/*-packages"), h.Files.Glob(prefix, "lib/python*/*-packages"))}
+		return Python{Prefix: prefix, files: h.Files,
+			sitePackages: slices.Concat(h.Files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
+				h.Files.Glob(prefix, "local/lib/python*/*-packages"), h.Files.Glob(prefix, "lib/python*/*-packages"))}
 	}
 	return python
 }

@@ -69,7 +69,8 @@ func (h Host) ReadGraphics() Graphics {
 	g.WSL = strings.Contains(strings.ToLower(read(h.Path("/proc/sys/kernel/osrelease"))), "wsl2")
 	if release := read(h.Path("/etc/nv_tegra_release")); release != "" {
 		g.Jetson = append(strings.Fields(strings.TrimPrefix(release, "#")), "unknown")[0]
-	} else if strings.Contains(strings.ToLower(read(h.Path("/sys/devices/soc0/family"))+read(h.Path("/proc/device-tree/compatible"))), "tegra") {
+	} else if strings.Contains(strings.ToLower(read(h.Path("/sys/devices/soc0/family"))+read(h.Path("/proc/device-tree/compatible"))),
+		"tegra") {
 		g.Jetson = "unknown"
 	}
 	// The second line of /proc's file is a gcc's version.

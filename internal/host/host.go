@@ -52,7 +52,8 @@ func (h Host) IsWindows() bool { return h.OS == "windows" }
 // Others lists the platforms that cuenv installs for, as machines of which nothing else is known.
 func Others() []Host {
 	var hosts []Host
-	for _, h := range []Host{{OS: "linux", Arch: "amd64"}, {OS: "linux", Arch: "arm64"}, {OS: "linux", Arch: "ppc64le"}, {OS: "linux", Arch: "386"}, {OS: "windows", Arch: "amd64"}} {
+	for _, h := range []Host{{OS: "linux", Arch: "amd64"}, {OS: "linux", Arch: "arm64"}, {OS: "linux", Arch: "ppc64le"},
+		{OS: "linux", Arch: "386"}, {OS: "windows", Arch: "amd64"}} {
 		h.Root = os.DevNull
 		hosts = append(hosts, h)
 	}

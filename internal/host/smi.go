@@ -20,7 +20,8 @@ func (h Host) ProbeGraphics(ctx context.Context, path []string) Graphics {
 	usable := g.Usable()
 	hasDriver := g.Driver != "" || len(usable) > 0 || g.WSL || g.Jetson != "" || h.Files.Exists(h.Path("/dev/nvidiactl")) ||
 		g.Windows && h.Files.FirstProgram(path, "nvidia-smi") != ""
-	complete := g.Driver != "" && len(g.GPUs) > 0 && !slices.ContainsFunc(usable, func(gpu GPU) bool { return gpu.Capability == "" || gpu.Name == "" })
+	complete := g.Driver != "" && len(g.GPUs) > 0 &&
+		!slices.ContainsFunc(usable, func(gpu GPU) bool { return gpu.Capability == "" || gpu.Name == "" })
 	if !hasDriver || complete {
 		return g
 	}

@@ -23,7 +23,8 @@ func MSVCs(h host.Host, getenv func(string) string) (onPath *MSVC, installed []M
 		onPath = &MSVC{mscVersion(cl), cl}
 	}
 	for _, programs := range h.ProgramFiles(getenv) {
-		for _, dir := range slices.Concat(h.Files.Glob(programs, "Microsoft Visual Studio/*/*/VC/Tools/MSVC/*/bin"), h.Files.Glob(programs, "Microsoft Visual Studio */VC/bin")) {
+		for _, dir := range slices.Concat(h.Files.Glob(programs, "Microsoft Visual Studio/*/*/VC/Tools/MSVC/*/bin"),
+			h.Files.Glob(programs, "Microsoft Visual Studio */VC/bin")) {
 			if version := mscVersion(dir); version != 0 {
 				installed = append(installed, MSVC{version, filepath.Dir(dir)})
 			}

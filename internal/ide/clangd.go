@@ -23,8 +23,10 @@ const (
 // nvccOnly are the flags of a compile_commands.json that clang refuses.
 var nvccOnly = []string{
 	"-ccbin*", "--compiler-bindir*", "-gencode*", "--generate-code*", "-arch*", "--gpu-architecture*", "-code*", "--gpu-code*",
-	"-Xcompiler*", "--compiler-options*", "-Xfatbin*", "-Xptxas*", "-Xcudafe*", "-Xnvlink*", "--expt-*", "--extended-lambda", "-rdc*", "--relocatable-device-code*",
-	"-dc", "-G", "-lineinfo", "--generate-line-info", "--use_fast_math", "-use_fast_math", "--options-file", "--threads*", "--diag-suppress*", "-forward-unknown-to-host-compiler",
+	"-Xcompiler*", "--compiler-options*", "-Xfatbin*", "-Xptxas*", "-Xcudafe*", "-Xnvlink*", "--expt-*",
+	"--extended-lambda", "-rdc*", "--relocatable-device-code*",
+	"-dc", "-G", "-lineinfo", "--generate-line-info", "--use_fast_math", "-use_fast_math", "--options-file",
+	"--threads*", "--diag-suppress*", "-forward-unknown-to-host-compiler",
 }
 
 func (p Project) clangd() []file { return []file{{".clangd", p.mergeClangd, ""}} }
@@ -58,7 +60,8 @@ func (p Project) mergeClangd(text string) (string, error) {
 }
 
 func (p Project) clangdDocument() (string, error) {
-	add := []string{"-xcuda", "--cuda-path=" + cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).ForClang(), "--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
+	add := []string{"-xcuda", "--cuda-path=" + cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).ForClang(),
+		"--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version"}
 	for _, dir := range p.includeDirs() {
 		if !cuda.HomeAt(fsutil.Direct, filepath.Dir(dir)).Shared() { // Naming the system's own directory would break #include_next.
 			add = append(add, "-isystem"+dir)

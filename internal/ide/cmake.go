@@ -46,7 +46,8 @@ func (p Project) configure(preset node) {
 	} else if strings.HasPrefix(preset.textAt("toolset"), "cuda=") {
 		preset.remove("toolset")
 	}
-	preset.objectAt("cacheVariables").set("CMAKE_CUDA_COMPILER", asPresetText(strings.ReplaceAll(cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).NVCC(), `\`, "/")))
+	preset.objectAt("cacheVariables").set("CMAKE_CUDA_COMPILER",
+		asPresetText(strings.ReplaceAll(cuda.HomeAt(fsutil.Direct, p.Toolkit.Path).NVCC(), `\`, "/")))
 
 	// The names are noted, so that a variable of an earlier selection can be told from one of the user's.
 	env := p.presetEnvironment()

@@ -20,17 +20,20 @@ const emptySheet = `<?xml version="1.0" encoding="utf-8"?>
 
 // wantsLegacy goes by the toolkit, which before 5.0 belongs to those editions, or by a project file of theirs.
 func (p Project) wantsLegacy() bool {
-	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 || len(fsutil.Direct.Glob(p.Dir, "*.vcproj"))+len(fsutil.Direct.Glob(p.Dir, "*/*.vcproj")) > 0
+	return p.Legacy || p.Toolkit.Version.Compare("5") < 0 ||
+		len(fsutil.Direct.Glob(p.Dir, "*.vcproj"))+len(fsutil.Direct.Glob(p.Dir, "*/*.vcproj")) > 0
 }
 
 func (p Project) legacyFiles() []file {
 	rules := "the .rules file is NvCudaRuntimeApi.rules in Visual Studio's VC\\VCProjectDefaults, if NVIDIA's installer put it there"
-	if found := p.below(cuda.IntegrationDir+"/rules/*Runtime*.rules", cuda.IntegrationDir+"/*Runtime*.rules", "C/common/Cuda.rules"); len(found) > 0 {
+	if found := p.below(cuda.IntegrationDir+"/rules/*Runtime*.rules", cuda.IntegrationDir+"/*Runtime*.rules",
+		"C/common/Cuda.rules"); len(found) > 0 {
 		rules = "under Custom Build Rules choose " + found[0]
 	}
 	return []file{
 		{"cuenv.vsprops", p.mergeSheet, "add it in the Property Manager; " + rules},
-		{"usertype.dat", mergeKeywords, `to colour CUDA's keywords, append it to Visual Studio's Common7\IDE\usertype.dat, and give .cu to the C++ editor`},
+		{"usertype.dat", mergeKeywords, `to colour CUDA's keywords, append it to Visual Studio's Common7\IDE\usertype.dat, ` +
+			`and give .cu to the C++ editor`},
 	}
 }
 
@@ -68,9 +71,11 @@ func (p Project) mergeSheet(text string) (string, error) {
 }
 
 func mergeKeywords(text string) (string, error) {
-	keywords := strings.Fields(`__global__ __device__ __host__ __constant__ __shared__ __noinline__ __forceinline__ __restrict__ __launch_bounds__
+	keywords := strings.Fields(`__global__ __device__ __host__ __constant__ __shared__ __noinline__ __forceinline__
+		__restrict__ __launch_bounds__
 		gridDim blockIdx blockDim threadIdx warpSize dim3 texture surface __syncthreads __threadfence __threadfence_block
-		atomicAdd atomicSub atomicExch atomicMin atomicMax atomicInc atomicDec atomicCAS atomicAnd atomicOr atomicXor tex1Dfetch tex1D tex2D tex3D`)
+		atomicAdd atomicSub atomicExch atomicMin atomicMax atomicInc atomicDec atomicCAS atomicAnd atomicOr atomicXor
+		tex1Dfetch tex1D tex2D tex3D`)
 	for _, scalar := range strings.Fields("char uchar short ushort int uint long ulong float double") {
 		keywords = append(keywords, scalar+"1", scalar+"2", scalar+"3", scalar+"4")
 	}

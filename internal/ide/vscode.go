@@ -11,7 +11,8 @@ import (
 
 func (p Project) vscode() []file {
 	return []file{
-		{".vscode/c_cpp_properties.json", p.mergeProperties, `if there are several configurations, pick cuenv with "C/C++: Select a Configuration"`},
+		{".vscode/c_cpp_properties.json", p.mergeProperties,
+			`if there are several configurations, pick cuenv with "C/C++: Select a Configuration"`},
 		{".vscode/settings.json", mergeAssociations, ""},
 	}
 }

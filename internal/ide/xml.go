@@ -18,7 +18,9 @@ func editXML(text, fresh string, change func(root *etree.Element)) (string, erro
 	if strings.TrimSpace(text) == "" {
 		text = fresh
 	}
-	doc.ReadSettings = etree.ReadSettings{PreserveCData: true, CharsetReader: func(_ string, r io.Reader) (io.Reader, error) { return r, nil }} // It is decoded already.
+	// It is decoded already.
+	doc.ReadSettings = etree.ReadSettings{PreserveCData: true,
+		CharsetReader: func(_ string, r io.Reader) (io.Reader, error) { return r, nil }}
 	doc.WriteSettings = etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true}
 	if err := doc.ReadFromString(text); err != nil {
 		return "", err

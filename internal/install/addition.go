@@ -93,15 +93,17 @@ func (j *job) enlarges(base versions.Installation) bool {
 // takeAddition joins a tree to one that is staged or installed.
 func (in Installer) takeAddition(ctx context.Context, t *transaction, j *job, hint string) error {
 	spec := versions.Spec{Tool: j.Tool, Version: j.receipt.Version}
-	base, found, err := in.after(t.jobs...).Inventory.Find(versions.Spec{Tool: j.Tool, Version: versions.Latest}, func(i versions.Installation) bool {
-		// A tree whose files told only its series may be any release of that.
-		return i.Kind == versions.Installed && !i.Shared && (i.Version.Matches(spec.Version) || spec.Version.Matches(i.Version))
-	})
+	base, found, err := in.after(t.jobs...).Inventory.Find(versions.Spec{Tool: j.Tool, Version: versions.Latest},
+		func(i versions.Installation) bool {
+			// A tree whose files told only its series may be any release of that.
+			return i.Kind == versions.Installed && !i.Shared && (i.Version.Matches(spec.Version) || spec.Version.Matches(i.Version))
+		})
 	if err != nil {
 		return err
 	}
 	if !found {
-		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version), "%s", cmp.Or(hint, "name the toolkit's installer in the same command"))
+		return fault.WithHint(fmt.Errorf("this only adds to %s %s, which is not installed", spec.Tool, spec.Version),
+			"%s", cmp.Or(hint, "name the toolkit's installer in the same command"))
 	}
 	if err := j.extend(base); err != nil {
 		return err

@@ -47,7 +47,8 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 			if err == nil {
 				err = in.try(ctx, selection, t, j.Tool)
 			} else { // Whoever installs from a file may have no network, so the toolkit stays without its gcc.
-				err = errors.Join(err, fault.WithHint(fmt.Errorf("%s is installed, but has no gcc yet", j), "install one from an archive, or adopt one with `cuenv link PATH`"))
+				err = errors.Join(err, fault.WithHint(fmt.Errorf("%s is installed, but has no gcc yet", j),
+					"install one from an archive, or adopt one with `cuenv link PATH`"))
 			}
 			t.trial = errors.Join(t.trial, err)
 		}
@@ -100,7 +101,8 @@ func (in Installer) unpackFiles(ctx context.Context, paths []string, stage strin
 
 // take makes a job of an unpacked tree.
 func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpacked) (err error) {
-	j := &job{Plan: tree.Plan, receipt: store.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA, Source: fileSource, Platform: in.Inventory.Host.Platform()}}
+	j := &job{Plan: tree.Plan, receipt: store.Receipt{Tool: tree.Tool, Version: tree.Version, ForCUDA: tree.ForCUDA,
+		Source: fileSource, Platform: in.Inventory.Host.Platform()}}
 	if j.Tool = tree.Tool; tree.Receipt != nil {
 		j.receipt = *tree.Receipt
 	}

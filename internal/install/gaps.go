@@ -29,7 +29,8 @@ func (g gap) query(version versions.Version) source.Query {
 }
 
 func gapFor(w resolve.Want) *gap {
-	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA, Need: resolve.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
+	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA,
+		Need: resolve.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
 }
 
 // nextGap returns the first selected tool that is missing, or else what those tools need, or else nil.

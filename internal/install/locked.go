@@ -19,7 +19,8 @@ import (
 // content returns how much of the toolkit is wanted. A lock's profile stands in where the project names none.
 func (o Order) content() versions.Options {
 	options := resolve.Content(o.Selection)
-	if toolkit := tools.For(tools.Toolkit).Name; o.Selection.LockedVersion(toolkit) != "" && o.Lock[toolkit].Profile != versions.ProfileRuntime {
+	if toolkit := tools.For(tools.Toolkit).Name; o.Selection.LockedVersion(toolkit) != "" &&
+		o.Lock[toolkit].Profile != versions.ProfileRuntime {
 		options.Profile = cmp.Or(options.Profile, o.Lock[toolkit].Profile)
 	}
 	return options

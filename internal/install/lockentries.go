@@ -52,7 +52,8 @@ func (in Installer) isCurrent(s versions.Selection, tool string, e lockfile.Entr
 		return false
 	}
 	content := resolve.Content(s)
-	return !tools.Is(tool, tools.Toolkit) || cmp.Or(content.Profile, e.Profile) == e.Profile && e.Covers(content) && slices.Equal(content.Components, e.Components)
+	return !tools.Is(tool, tools.Toolkit) ||
+		cmp.Or(content.Profile, e.Profile) == e.Profile && e.Covers(content) && slices.Equal(content.Components, e.Components)
 }
 
 func withLocked(s versions.Selection, entries lockfile.Entries) versions.Selection {
@@ -66,7 +67,9 @@ func withLocked(s versions.Selection, entries lockfile.Entries) versions.Selecti
 // LockEntries returns the lock entries for a project's selection. It keeps those of previous that
 // still hold, describes what is installed, and otherwise asks the sources, downloading no package.
 // With upgrade, only the sources count.
-func (in Installer) LockEntries(ctx context.Context, s versions.Selection, previous lockfile.Entries, upgrade bool) (lockfile.Entries, error) {
+func (in Installer) LockEntries(
+	ctx context.Context, s versions.Selection, previous lockfile.Entries, upgrade bool,
+) (lockfile.Entries, error) {
 	entries := lockfile.Entries{}
 	if !upgrade {
 		maps.Copy(entries, previous)
@@ -153,7 +156,8 @@ func (in Installer) describeInstalled(ctx context.Context, i versions.Installati
 		}
 	}
 	installed := j.have
-	if !tools.Is(i.Tool, tools.Toolkit) || j.receipt.Whole || len(j.receipt.Lacks(*content)) == 0 && len(without(j.receipt.Components, cuda.ComponentsOf(content.Profile), content.Components)) == 0 {
+	if !tools.Is(i.Tool, tools.Toolkit) || j.receipt.Whole ||
+		len(j.receipt.Lacks(*content)) == 0 && len(without(j.receipt.Components, cuda.ComponentsOf(content.Profile), content.Components)) == 0 {
 		j.Packages = installed
 		return j, nil
 	}

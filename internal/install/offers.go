@@ -54,8 +54,10 @@ func (in Installer) noSourceHas(ctx context.Context, g gap) error {
 	err := unavailable("no source has", g, offers)
 	if tools.Is(g.Tool, tools.Toolkit) && !g.runtime {
 		g.runtime = true
-		if libraries, _ := offersOf(ctx, in.Sources(g.Tool), g); slices.ContainsFunc(libraries, func(o Offer) bool { return g.Accepts(o.Version) }) {
-			return fault.WithHint(err, "%s. To run programs only, `--profile runtime` takes its libraries; unset CUENV_SOURCE for NVIDIA's whole toolkit", fault.Hint(err))
+		if libraries, _ := offersOf(ctx, in.Sources(g.Tool), g); slices.ContainsFunc(libraries,
+			func(o Offer) bool { return g.Accepts(o.Version) }) {
+			return fault.WithHint(err, "%s. To run programs only, `--profile runtime` takes its libraries; "+
+				"unset CUENV_SOURCE for NVIDIA's whole toolkit", fault.Hint(err))
 		}
 	}
 	return err
@@ -79,7 +81,8 @@ func unavailable(lack string, g gap, offers []Offer) error {
 	case len(offers) == 0:
 		return fault.WithHint(err, "they list no %s at all for this machine; `cuenv link PATH` adopts one from disk", g.Tool)
 	}
-	return fault.WithHint(err, "the nearest are %s; `cuenv list %s --remote` shows all", strings.Join(nearest(g.Example, offers, tool), ", "), g.Tool)
+	return fault.WithHint(err, "the nearest are %s; `cuenv list %s --remote` shows all",
+		strings.Join(nearest(g.Example, offers, tool), ", "), g.Tool)
 }
 
 // nearest names the versions around want.

@@ -36,7 +36,8 @@ type job struct {
 func (j *job) String() string { return j.receipt.Tool + " " + string(j.receipt.Version) }
 
 func (j *job) at(path string) versions.Installation {
-	return versions.Installation{Tool: j.receipt.Tool, Version: j.receipt.Version, ForCUDA: j.receipt.ForCUDA, Kind: versions.Installed, Path: path}
+	return versions.Installation{Tool: j.receipt.Tool, Version: j.receipt.Version,
+		ForCUDA: j.receipt.ForCUDA, Kind: versions.Installed, Path: path}
 }
 
 // plan turns gaps into jobs. Each job counts as done at once, so that what it needs is planned with it.
@@ -114,7 +115,8 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 	if at < 0 {
 		return nil, errNoSuchRelease
 	}
-	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA, Source: s.Name(), Platform: in.Inventory.Host.Platform()}}
+	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA,
+		Source: s.Name(), Platform: in.Inventory.Host.Platform()}}
 	options := j.follow(order)
 	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)
 	return j, j.ask(ctx, s, options)
@@ -141,7 +143,8 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 			}
 			j.receipt.Profile = joinProfiles(j.receipt.Profile, options.Profile)
 			j.exact = j.exact && j.receipt.Profile == options.Profile
-			request.Optional = without(slices.Concat(cuda.ComponentsOf(j.receipt.Profile), without(again, cuda.ComponentsOf(j.receipt.Profile))), j.receipt.Components, options.Components)
+			request.Optional = without(slices.Concat(cuda.ComponentsOf(j.receipt.Profile), without(again, cuda.ComponentsOf(j.receipt.Profile))),
+				j.receipt.Components, options.Components)
 		}
 		request.Required, request.Runtime = without(options.Components, j.receipt.Components), j.receipt.Profile == versions.ProfileRuntime
 	}

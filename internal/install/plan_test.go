@@ -37,7 +37,8 @@ func (s shelf) Plan(_ context.Context, r source.Request) (source.Plan, error) {
 }
 
 func TestWhatAnOrderPlans(t *testing.T) {
-	first := shelf{name: "first", releases: map[string][]versions.Version{"cuda": {"12.4.0", "12.4.1"}, "gcc": {"11.4.0", "13.4.0", "15.2.0"}}}
+	first := shelf{name: "first", releases: map[string][]versions.Version{"cuda": {"12.4.0", "12.4.1"},
+		"gcc": {"11.4.0", "13.4.0", "15.2.0"}}}
 	second := shelf{name: "nvidia", releases: map[string][]versions.Version{"cuda": {"12.4.9", "12.6.0", "13.0.2"}, "cudnn": {"9.1"}}}
 	for name, c := range map[string]struct {
 		specs, with, stored, systemGCC string
@@ -48,12 +49,14 @@ func TestWhatAnOrderPlans(t *testing.T) {
 		"the next source if it must":      {specs: "13", want: "cuda 13.0.2 from nvidia []"},
 		"or if the first is down":         {specs: "12.4", firstIsDown: true, want: "cuda 12.4.9 from nvidia []"},
 		"nothing for what is there":       {specs: "12", stored: "cuda/12.6.0"},
-		"only what a tree lacks":          {specs: "12", with: "curand", stored: "cuda/12.6.0", want: "more of cuda 12.6.0 from nvidia [curand]"},
-		"a compiler that nvcc accepts":    {specs: "12.6", systemGCC: "15.1.0", want: "cuda 12.6.0 from nvidia []; gcc 13.4.0 from first []"},
-		"a pin in place of that":          {specs: "12.6 gcc@11", systemGCC: "15.1.0", want: "cuda 12.6.0 from nvidia []; gcc 11.4.0 from first []"},
-		"what a library loads":            {specs: "13 cudnn@9", want: "cuda 13.0.2 from nvidia [cublas nvrtc]; cudnn 9.1 from nvidia []"},
-		"a version that nobody has":       {specs: "12.5", want: "no source has cuda 12.5"},
-		"a pin that nvcc rejects":         {specs: "12.4 gcc@15", want: "cuda 12.4.1 accepts gcc up to 13, not the pinned 15.2.0"},
+		"only what a tree lacks": {specs: "12", with: "curand", stored: "cuda/12.6.0",
+			want: "more of cuda 12.6.0 from nvidia [curand]"},
+		"a compiler that nvcc accepts": {specs: "12.6", systemGCC: "15.1.0", want: "cuda 12.6.0 from nvidia []; gcc 13.4.0 from first []"},
+		"a pin in place of that": {specs: "12.6 gcc@11", systemGCC: "15.1.0",
+			want: "cuda 12.6.0 from nvidia []; gcc 11.4.0 from first []"},
+		"what a library loads":      {specs: "13 cudnn@9", want: "cuda 13.0.2 from nvidia [cublas nvrtc]; cudnn 9.1 from nvidia []"},
+		"a version that nobody has": {specs: "12.5", want: "no source has cuda 12.5"},
+		"a pin that nvcc rejects":   {specs: "12.4 gcc@15", want: "cuda 12.4.1 accepts gcc up to 13, not the pinned 15.2.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, first := madeup.New(t), first

@@ -79,7 +79,8 @@ func (in Installer) Repair(ctx context.Context, i versions.Installation, depth s
 
 // planAgain returns the job that would make an installed tree afresh.
 func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*job, error) {
-	g := gap{named: true, forCUDA: i.ForCUDA, Need: resolve.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
+	g := gap{named: true, forCUDA: i.ForCUDA,
+		Need: resolve.Need{Tool: i.Tool, Example: i.Version, Accepts: func(v versions.Version) bool { return v == i.Version }}}
 	r, err := store.ReadReceipt(fsutil.Direct, i)
 	if err != nil { // Only the files can say how much of it there was.
 		var order Order
@@ -92,13 +93,15 @@ func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*jo
 	packages, _ := store.ReadPackages(i) // Without them the source chooses.
 	j := &job{gap: g, receipt: r}
 	if r.Source == fileSource {
-		return nil, fault.WithHint(fmt.Errorf("%s came from files of yours, and only they can restore it", j), "run `cuenv install` with %s", fileNames(packages))
+		return nil, fault.WithHint(fmt.Errorf("%s came from files of yours, and only they can restore it", j),
+			"run `cuenv install` with %s", fileNames(packages))
 	}
 	s, err := in.sourceOf(j)
 	if err != nil {
 		return nil, err
 	}
-	request := source.Request{Tool: i.Tool, Version: i.Version, ForCUDA: i.ForCUDA, Runtime: r.Profile == versions.ProfileRuntime, Locked: packages, Optional: r.Components}
+	request := source.Request{Tool: i.Tool, Version: i.Version, ForCUDA: i.ForCUDA,
+		Runtime: r.Profile == versions.ProfileRuntime, Locked: packages, Optional: r.Components}
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
 		return nil, fmt.Errorf("cannot restore %s from %s: %w", j, s.Name(), err)
 	}

@@ -22,7 +22,8 @@ func checkSpace(stage string, packedSize int64) error {
 	needed := spaceFactor * packedSize
 	if free, known := fsutil.FreeSpace(stage); known && free < needed {
 		root := filepath.Dir(filepath.Dir(stage))
-		return fault.WithHint(fmt.Errorf("too little disk: this needs about %s, and %s has %s free", ui.Size(needed), root, ui.Size(free)), spaceHint)
+		return fault.WithHint(fmt.Errorf("too little disk: this needs about %s, and %s has %s free", ui.Size(needed), root, ui.Size(free)),
+			spaceHint)
 	}
 	return nil
 }

@@ -63,7 +63,8 @@ func (in Installer) attempt(ctx context.Context, trial tools.Trial, activation *
 func (in Installer) trialFailure(ctx context.Context, t *transaction, activation *resolve.Activation, cause error, output string) error {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	text := strings.Join(lines[:min(len(lines), trialLogLines)], "\n  ")
-	hint := cmp.Or(in.Diagnose(ctx, text, activation), "if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")
+	hint := cmp.Or(in.Diagnose(ctx, text, activation),
+		"if the errors are in system headers, pin an older compiler with `cuenv use gcc@VERSION`")
 	for _, j := range t.jobs { // The stage will be gone by the time anyone reads this.
 		text, hint = strings.ReplaceAll(text, j.staged, in.final(j)), strings.ReplaceAll(hint, j.staged, in.final(j))
 	}

@@ -19,7 +19,8 @@ func drawLock(t *rapid.T) Lock {
 		}
 	}), 1, 4, func(p store.Package) string { return p.Name })
 	entry := rapid.Custom(func(t *rapid.T) Entry {
-		return Entry{Version: versions.Version(rapid.StringMatching(`[1-9]\.[1-9]0?`).Draw(t, "version")), Source: name.Draw(t, "source"), Packages: packages.Draw(t, "packages")}
+		return Entry{Version: versions.Version(rapid.StringMatching(`[1-9]\.[1-9]0?`).Draw(t, "version")),
+			Source: name.Draw(t, "source"), Packages: packages.Draw(t, "packages")}
 	})
 	lock := Lock{}
 	for _, platform := range rapid.SliceOfN(rapid.SampledFrom([]string{"linux-x86_64", "windows-x86_64"}), 1, 2).Draw(t, "platforms") {

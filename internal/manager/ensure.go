@@ -25,7 +25,9 @@ func (m *Manager) ensure(ctx context.Context, order install.Order) (ensured, err
 }
 
 // ensureAll is ensure for orders that are met together or not at all.
-func (m *Manager) ensureAll(ctx context.Context, orders []install.Order) (outcome install.Outcome, activations []*resolve.Activation, err error) {
+func (m *Manager) ensureAll(
+	ctx context.Context, orders []install.Order,
+) (outcome install.Outcome, activations []*resolve.Activation, err error) {
 	installer, err := m.installer()
 	for n := 0; n < len(orders) && err == nil; n++ {
 		if orders[n].Lock == nil {

@@ -46,7 +46,8 @@ func (m *Manager) checkCompat(ctx context.Context, selection versions.Selection,
 		choice.Version = i.Version
 	}
 	if objection := m.machineFit(ctx).CompatObjection(choice.Version); objection != "" {
-		return fault.WithHint(fmt.Errorf("compat is of no use here: %s", objection), "leave it out; `cuenv doctor` says what suits this machine")
+		return fault.WithHint(fmt.Errorf("compat is of no use here: %s", objection),
+			"leave it out; `cuenv doctor` says what suits this machine")
 	}
 	return nil
 }
@@ -60,7 +61,8 @@ func (m *Manager) TorchToolkit() (versions.Spec, error) {
 		return versions.Spec{}, fault.WithHint(err, "activate the environment that has it")
 	}
 	if version == "" {
-		return versions.Spec{}, fault.WithHint(fmt.Errorf("the PyTorch in %s was built without CUDA", python.Prefix), "install a CUDA build of it")
+		return versions.Spec{}, fault.WithHint(fmt.Errorf("the PyTorch in %s was built without CUDA", python.Prefix),
+			"install a CUDA build of it")
 	}
 	m.ui.Say("the PyTorch in %s was built with CUDA %s", m.Tilde(python.Prefix), version)
 	return tools.For(tools.Toolkit).At(version), nil

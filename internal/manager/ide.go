@@ -25,7 +25,8 @@ func (m *Manager) IDE(r IDERequest) (done []ide.Edit, err error) {
 	if !selected {
 		return nil, errNoToolkit("settings")
 	}
-	project := ide.Project{Inventory: m.inventory(), Activation: activation, Toolkit: toolkit.Installation, Dir: m.projectDir(), Legacy: r.Legacy}
+	project := ide.Project{Inventory: m.inventory(), Activation: activation,
+		Toolkit: toolkit.Installation, Dir: m.projectDir(), Legacy: r.Legacy}
 	err = fsutil.Editing(project.Dir, func() error {
 		edits, err := m.editsFor(project, r.Editors)
 		for _, edit := range edits {

@@ -53,7 +53,8 @@ func (m *Manager) adopt(ctx context.Context, arg string) (versions.Installation,
 		}
 		i, recognised, err := tool.Adopt(ctx, m.inventory().Machine, path)
 		if err == nil && strings.ContainsRune(i.Path, filepath.ListSeparator) {
-			err = fault.WithHint(fmt.Errorf("%s holds %q, which PATH cannot carry", i.Path, filepath.ListSeparator), "move it to another directory")
+			err = fault.WithHint(fmt.Errorf("%s holds %q, which PATH cannot carry", i.Path, filepath.ListSeparator),
+				"move it to another directory")
 		}
 		if recognised {
 			return i, err

@@ -34,7 +34,8 @@ func TestCurrentAndListAgreeOnWhatIsInUse(t *testing.T) {
 
 	remote, err := r.in("p").ListRemote(t.Context(), []string{"cuda"})
 	testkit.Must(t, err)
-	testkit.Equal(t, fmt.Sprintln(remote[0].Version, remote[0].Installed, remote[1].Version, remote[1].Installed), "13.0.2 false 12.4.1 true\n")
+	testkit.Equal(t, fmt.Sprintln(remote[0].Version, remote[0].Installed, remote[1].Version, remote[1].Installed),
+		"13.0.2 false 12.4.1 true\n")
 }
 
 func TestExecWhichAndEnvGiveTheSameToolkit(t *testing.T) {

@@ -23,7 +23,8 @@ func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []v
 		words = append(words, spec.Tool+string(spec.Version))
 	}
 	selection := here.With(pair...)
-	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version, Compiler: tools.Choice(tools.HostCompiler, selection).Version, Result: Failed}
+	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version,
+		Compiler: tools.Choice(tools.HostCompiler, selection).Version, Result: Failed}
 	m.ui.Say("== %s", e.Label)
 	pair, err := m.settleLatest(ctx, here, pair)
 	if selection = here.With(pair...); err == nil {

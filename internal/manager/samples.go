@@ -112,7 +112,8 @@ func (m *Manager) copySamples(ctx context.Context, activation *resolve.Activatio
 		return err
 	}
 	if strings.ContainsAny(env["CUDA_HOME"], " \t") {
-		m.ui.Warn(fault.WithHint(errors.New("the toolkit's path has a space, which NVIDIA's makefiles do not quote"), "set CUENV_ROOT to a path without one"))
+		m.ui.Warn(fault.WithHint(errors.New("the toolkit's path has a space, which NVIDIA's makefiles do not quote"),
+			"set CUENV_ROOT to a path without one"))
 	}
 	defaults := samples.Defaults{Toolkit: env["CUDA_HOME"]}
 	if _, paired := activation.Playing(tools.HostCompiler); paired {

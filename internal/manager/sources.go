@@ -34,7 +34,8 @@ func (m *Manager) installerFor(platform string) (installer install.Installer, kn
 	}
 	for _, h := range host.Others() {
 		if h.Platform() == platform {
-			installer, err = m.newInstaller(resolve.Inventory{Machine: tools.Machine{Host: h, Store: versions.Store{Root: h.Root}, Prober: m.inventory().Prober}})
+			installer, err = m.newInstaller(resolve.Inventory{Machine: tools.Machine{Host: h,
+				Store: versions.Store{Root: h.Root}, Prober: m.inventory().Prober}})
 			return installer, true, err
 		}
 	}
@@ -60,7 +61,8 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 	case c.Source == redist.Name:
 		preferred = []source.Source{archives, runfiles}
 	case c.Source != "":
-		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source), "set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
+		return install.Installer{}, fault.WithHint(fmt.Errorf("%q is not a source", c.Source),
+			"set CUENV_SOURCE to %s or %s, or unset it", conda.Name, redist.Name)
 	case fsutil.Direct.FirstProgram(m.ws.World.List("PATH"), "micromamba") == "":
 		preferred = []source.Source{archives, forge, runfiles}
 	}

@@ -57,19 +57,25 @@ func (m *Manager) removable(spec versions.Spec) ([]versions.Installation, error)
 	names = slices.Compact(names)
 	for _, i := range matches {
 		if i.Version == spec.Version || len(names) == 1 {
-			return slices.DeleteFunc(matches, func(other versions.Installation) bool { return other.Version != i.Version || other.Kind != i.Kind }), nil
+			return slices.DeleteFunc(matches, func(other versions.Installation) bool {
+				return other.Version != i.Version ||
+					other.Kind != i.Kind
+			}), nil
 		}
 	}
 	if len(names) > 1 {
-		return nil, fault.WithHint(fmt.Errorf("%s %s matches %s", spec.Tool, spec.Version, strings.Join(names, " and ")), "name one of them in full")
+		return nil, fault.WithHint(fmt.Errorf("%s %s matches %s", spec.Tool, spec.Version, strings.Join(names, " and ")),
+			"name one of them in full")
 	}
 	switch found, _ := m.inventory().All(spec); {
 	case len(found) == 0:
 		return nil, fault.WithHint(fmt.Errorf("%s %s is not installed", spec.Tool, spec.Version), "`cuenv list` shows what is")
 	case found[0].Shared:
-		return nil, fault.WithHint(fmt.Errorf("%s at %s belongs to a shared store", found[0], found[0].Path), "ask its owner, or take it out of CUENV_SHARED_ROOTS")
+		return nil, fault.WithHint(fmt.Errorf("%s at %s belongs to a shared store", found[0], found[0].Path),
+			"ask its owner, or take it out of CUENV_SHARED_ROOTS")
 	default:
-		return nil, fault.WithHint(fmt.Errorf("%s at %s is not cuenv's to remove", found[0], found[0].Path), "remove it the way that it was installed")
+		return nil, fault.WithHint(fmt.Errorf("%s at %s is not cuenv's to remove", found[0], found[0].Path),
+			"remove it the way that it was installed")
 	}
 }
 

@@ -29,7 +29,8 @@ func (m *Manager) usage() (store.Usage, error) {
 			failures = append(failures, err)
 		case project.Unmounted():
 			for _, use := range project.Uses {
-				usage.Doubts[filepath.Join(m.store().Root, use.Tree)] = fmt.Sprintf("%s used it, and %s is not mounted here", project.Dir, project.Mount)
+				usage.Doubts[filepath.Join(m.store().Root, use.Tree)] = fmt.Sprintf("%s used it, and %s is not mounted here",
+					project.Dir, project.Mount)
 			}
 		default:
 			usage.Gone = append(usage.Gone, project.Dir)

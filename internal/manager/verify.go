@@ -74,7 +74,8 @@ func (m *Manager) treesToVerify(specs []versions.Spec) (trees []versions.Install
 		}
 		stored = slices.DeleteFunc(stored, func(i versions.Installation) bool { return i.Kind != versions.Installed })
 		if len(stored) == 0 && !all {
-			return nil, fault.WithHint(fmt.Errorf("cuenv has installed no %s %s", spec.Tool, spec.Version), "`cuenv list` shows what is installed; linked and found versions have no checksums")
+			return nil, fault.WithHint(fmt.Errorf("cuenv has installed no %s %s", spec.Tool, spec.Version),
+				"`cuenv list` shows what is installed; linked and found versions have no checksums")
 		}
 		trees = append(trees, slices.DeleteFunc(stored, func(i versions.Installation) bool { return slices.Contains(trees, i) })...)
 	}

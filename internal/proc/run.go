@@ -21,7 +21,8 @@ func Which(files fsutil.View, command string, env shellinit.Environ, a *resolve.
 		return cmp.Or(files.Program(command), command), nil
 	}
 	if tool, ok := tools.Providing(command, a.Selection); ok {
-		if active, using := a.Using(tool.Name); using && active.PickedFor == "" && !files.IsProgram(tool.Command(active.Installation, command)) {
+		if active, using := a.Using(tool.Name); using && active.PickedFor == "" &&
+			!files.IsProgram(tool.Command(active.Installation, command)) {
 			return "", &NotFoundError{Command: command, In: active.String()}
 		}
 	}

@@ -196,6 +196,7 @@ func Encode(argv, environ []string, cache string, basis Basis, a Answer) (file s
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(basis.Variables))) {
 		used = append(used, pairOf(environ, name))
 	}
-	body := string(join(question, string(join(used...)), string(join(checked...)), a.Stdout, a.Stderr, a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...))))
+	body := string(join(question, string(join(used...)), string(join(checked...)), a.Stdout, a.Stderr,
+		a.Program, strconv.Itoa(a.Skip), string(join(a.Edits...))))
 	return file, join(strconv.FormatUint(hash(body), 36), body)
 }

@@ -56,7 +56,8 @@ func TestAnAnswerHoldsOnlyForItsQuestion(t *testing.T) {
 func FuzzAnswer(f *testing.F) {
 	argv, environ := []string{"nvcc"}, []string{"CUENV_CACHE=/c", "PATH=/bin"}
 	question, _, _, _ := locate(argv, environ)
-	_, data := Encode(argv, environ, "/c", Basis{Variables: []string{"PATH"}, Stamps: []string{"/absent", ""}}, Answer{Program: "/x", Edits: []string{"A=b"}})
+	_, data := Encode(argv, environ, "/c", Basis{Variables: []string{"PATH"}, Stamps: []string{"/absent", ""}},
+		Answer{Program: "/x", Edits: []string{"A=b"}})
 	f.Add(split(string(data))[1])
 	f.Fuzz(func(t *testing.T, body string) {
 		if _, ok := decode(body, question, environ); ok && body != string(data) {

@@ -171,7 +171,8 @@ func (a *Activation) Trials(tool tools.Tool) []tools.Trial {
 	trials := []tools.Trial{tool.Trial}
 	// The toolkit that a compiler comes to serve decides whether it is sealed, so both modes are tried.
 	active, _ := a.Using(tool.Name)
-	if bin := tool.Compiler.Bin; bin != nil && active.Kind == versions.Installed && a.inventory.unreadableGlibc(versions.Installation{}) == "" {
+	if bin := tool.Compiler.Bin; bin != nil && active.Kind == versions.Installed &&
+		a.inventory.unreadableGlibc(versions.Installation{}) == "" {
 		sealed := tool.Trial
 		sealed.What += " against its own old glibc"
 		sealed.Command = filepath.Join(bin(active.Installation, true), sealed.Command)

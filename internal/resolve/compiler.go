@@ -22,7 +22,8 @@ func (a *Activation) addCompilerFor(toolkit versions.Installation) error {
 		return nil
 	}
 	if pin.Origin != versions.FromSystem {
-		a.notice(fmt.Errorf(`%s may not compile: %s, and %s = "system" forbids another`, toolkit, reason, pin.Tool), "run `cuenv use %s`", p.advice())
+		a.notice(fmt.Errorf(`%s may not compile: %s, and %s = "system" forbids another`, toolkit, reason, pin.Tool),
+			"run `cuenv use %s`", p.advice())
 		return nil
 	}
 	picked, found, err := p.pick(a.Selection)
@@ -84,7 +85,8 @@ func (a *Activation) addPinnedCompiler(kind tools.Tool, i versions.Installation)
 func (a *Activation) compilerBin(kind tools.Tool, i, toolkit versions.Installation) string {
 	inv, c := a.inventory, kind.Compiler
 	plainNames := func(cc, cxx string, flags ...string) string {
-		return a.generate(launcher(c.C, cc, flags...), launcher("cc", cc, flags...), launcher(c.CXX, cxx, flags...), launcher("c++", cxx, flags...))
+		return a.generate(launcher(c.C, cc, flags...), launcher("cc", cc, flags...),
+			launcher(c.CXX, cxx, flags...), launcher("c++", cxx, flags...))
 	}
 	switch {
 	case i.Kind != versions.Installed || c.Bin == nil:
@@ -109,10 +111,12 @@ func (a *Activation) warnAboutPin(p pairing) {
 	switch {
 	case !found:
 	case p.objection(pinned.Version) != "":
-		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.toolkit, pinned, p.objection(pinned.Version)), "run `cuenv use %s`", p.advice())
+		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.toolkit, pinned, p.objection(pinned.Version)),
+			"run `cuenv use %s`", p.advice())
 	case !p.kind.Compiler.Default:
 	case p.passesOver(pinned.Version):
-		a.notice(fmt.Errorf("%s has a gcc of its own, which plain nvcc takes before the pinned %s", p.toolkit, pinned), `pass -ccbin "$CXX"; CMake does so by itself`)
+		a.notice(fmt.Errorf("%s has a gcc of its own, which plain nvcc takes before the pinned %s", p.toolkit, pinned),
+			`pass -ccbin "$CXX"; CMake does so by itself`)
 	case p.sealed != "" && pinned.Kind != versions.Installed:
 		a.notice(fmt.Errorf("%s may not compile with the system's %s: %s", p.toolkit, pinned, p.sealed),
 			"run `cuenv install %s`, which brings its own", p.kind.At(p.kind.Series(pinned.Version)))

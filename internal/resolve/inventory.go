@@ -31,7 +31,10 @@ func (inv Inventory) IsPending(i versions.Installation) bool { return slices.Con
 
 // Stored lists the matching versions that the stores know, best first.
 func (inv Inventory) Stored(spec versions.Spec) ([]versions.Installation, error) {
-	list := slices.DeleteFunc(slices.Clone(inv.pending), func(i versions.Installation) bool { return i.Tool != spec.Tool || !i.Version.Matches(spec.Version) })
+	list := slices.DeleteFunc(slices.Clone(inv.pending), func(i versions.Installation) bool {
+		return i.Tool != spec.Tool ||
+			!i.Version.Matches(spec.Version)
+	})
 	slices.SortStableFunc(list, newestFirst)
 	stored, err := inv.reader(inv.Store).List(spec.Tool, spec.Version)
 	for _, s := range inv.Shared {
@@ -130,7 +133,8 @@ func (inv Inventory) Lacks(i versions.Installation, options versions.Options) ([
 
 // LibrariesOnly reports whether an installation is a toolkit of the runtime profile.
 func (inv Inventory) LibrariesOnly(i versions.Installation) bool {
-	if !tools.Is(i.Tool, tools.Toolkit) || i.Kind != versions.Installed || i.Path == "" || inv.World.Files.IsProgram(inv.Home(i.Path).NVCC()) {
+	if !tools.Is(i.Tool, tools.Toolkit) || i.Kind != versions.Installed || i.Path == "" ||
+		inv.World.Files.IsProgram(inv.Home(i.Path).NVCC()) {
 		return false
 	}
 	r, err := store.ReadReceipt(inv.World.Files, i)

@@ -49,7 +49,8 @@ func (a *Activation) addLibraries(i versions.Installation, dir string) bool {
 	default:
 		python := a.inventory.Host.ActivePython(a.inventory.World.Getenv)
 		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
-			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, because %s has its own %s (library_path = true overrides this)",
+			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, "+
+				"because %s has its own %s (library_path = true overrides this)",
 				i, python.Prefix, filepath.Base(shadowed[0])))
 			return false
 		}

@@ -81,7 +81,8 @@ func (inv Inventory) Rejection(s versions.Selection) string {
 	if system, err := inv.Prober.Default(inv.World.List("PATH")); pin.Version == versions.System && err == nil {
 		pin.Version = system.Version
 	}
-	if limit := inv.pairingFor(toolkit, tools.Named(pin.Tool)).accepts.Max; pin.Version != versions.System && !cuda.AtMost(pin.Version, limit) {
+	if limit := inv.pairingFor(toolkit, tools.Named(pin.Tool)).accepts.Max; pin.Version != versions.System &&
+		!cuda.AtMost(pin.Version, limit) {
 		return fmt.Sprintf("%s accepts %s up to %s", toolkit, pin.Tool, limit)
 	}
 	return ""

@@ -38,7 +38,8 @@ func (a *Activation) Vendors() []tools.Vendor {
 	others := a.inventory.ReadVendors(cmp.Or(getenv("OCL_ICD_VENDORS"), getenv("OPENCL_VENDOR_PATH"), h.Path("/etc/OpenCL/vendors")))
 	for n, other := range others {
 		// AMD's driver for its GPUs has the same file name as its old SDK's, which leads LD_LIBRARY_PATH.
-		if slices.ContainsFunc(a.vendors, func(own tools.Vendor) bool { return own.Library == other.Library }) && !filepath.IsAbs(other.Library) {
+		if slices.ContainsFunc(a.vendors, func(own tools.Vendor) bool { return own.Library == other.Library }) &&
+			!filepath.IsAbs(other.Library) {
 			others[n].Library = cmp.Or(h.Library(other.Library), other.Library)
 		}
 	}

@@ -53,7 +53,8 @@ func (p pairing) passesOver(gcc versions.Version) bool {
 
 // needs32Bit reports whether the toolkit builds only what cuenv's own compilers cannot.
 func (p pairing) needs32Bit() bool {
-	return p.toolkit.Path != "" && p.inventory.Host.Arch == "amd64" && p.toolkit.Version.Compare("7") < 0 && p.inventory.Home(p.toolkit.Path).Is32Bit()
+	return p.toolkit.Path != "" && p.inventory.Host.Arch == "amd64" && p.toolkit.Version.Compare("7") < 0 &&
+		p.inventory.Home(p.toolkit.Path).Is32Bit()
 }
 
 func (inv Inventory) pairingFor(toolkit versions.Installation, kind tools.Tool) pairing {
@@ -62,7 +63,8 @@ func (inv Inventory) pairingFor(toolkit versions.Installation, kind tools.Tool) 
 	if !cuda.AtMost(p.suggested, p.accepts.Max) {
 		p.suggested = p.accepts.Max
 	}
-	if at := slices.IndexFunc(p.wrapper, func(series versions.Version) bool { return series.Compare(p.suggested) <= 0 }); at >= 0 && !p.wrapper.Tries(p.suggested) {
+	if at := slices.IndexFunc(p.wrapper, func(series versions.Version) bool { return series.Compare(p.suggested) <= 0 }); at >= 0 &&
+		!p.wrapper.Tries(p.suggested) {
 		p.suggested = p.wrapper[at]
 	}
 	return p

@@ -22,16 +22,20 @@ func TestWhichCompilerServesAToolkit(t *testing.T) {
 		// want is what is active; through, the variable that hands nvcc a picked compiler; need, what has to be installed.
 		want, through, need string
 	}{
-		"the system's fits":            {toolkit: "12.4.1", system: "12.2.0", stored: "13.4.0"},
-		"the store goes first":         {toolkit: "12.4.1", system: "15.1.0", other: "13.1.0", stored: "11.4.0", want: "11.4.0", through: cuda.GCCVariable},
-		"then the machine":             {toolkit: "12.6.0", system: "15.1.0", other: "13.1.0", stored: "14.3.0", want: "13.1.0", through: "NVCC_CCBIN"},
+		"the system's fits": {toolkit: "12.4.1", system: "12.2.0", stored: "13.4.0"},
+		"the store goes first": {toolkit: "12.4.1", system: "15.1.0", other: "13.1.0",
+			stored: "11.4.0", want: "11.4.0", through: cuda.GCCVariable},
+		"then the machine": {toolkit: "12.6.0", system: "15.1.0", other: "13.1.0",
+			stored: "14.3.0", want: "13.1.0", through: "NVCC_CCBIN"},
 		"then a download":              {toolkit: "12.6.0", system: "15.1.0", need: "gcc 13"},
 		"no ancient one is picked":     {toolkit: "12.6.0", system: "15.1.0", stored: "4.6.4", need: "gcc 13"},
 		"the user's NVCC_CCBIN stands": {toolkit: "12.6.0", system: "15.1.0", stored: "13.4.0", ccbin: "/mine"},
-		"an old nvcc ignores that":     {toolkit: "12.4.1", system: "15.1.0", stored: "11.4.0", ccbin: "/mine", want: "11.4.0", through: cuda.GCCVariable},
-		"system forbids a pick":        {toolkit: "12.6.0", specs: "gcc@system", system: "15.1.0", stored: "13.4.0"},
-		"a pin wins":                   {toolkit: "12.6.0", specs: "gcc@11", system: "12.2.0", stored: "11.4.0", want: "11.4.0", through: "CUDAHOSTCXX"},
-		"an old glibc needs our own":   {toolkit: "8.0.61", system: "5.4.0", need: "gcc 5.3"},
+		"an old nvcc ignores that": {toolkit: "12.4.1", system: "15.1.0", stored: "11.4.0",
+			ccbin: "/mine", want: "11.4.0", through: cuda.GCCVariable},
+		"system forbids a pick": {toolkit: "12.6.0", specs: "gcc@system", system: "15.1.0", stored: "13.4.0"},
+		"a pin wins": {toolkit: "12.6.0", specs: "gcc@11", system: "12.2.0",
+			stored: "11.4.0", want: "11.4.0", through: "CUDAHOSTCXX"},
+		"an old glibc needs our own": {toolkit: "8.0.61", system: "5.4.0", need: "gcc 5.3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := madeup.New(t)

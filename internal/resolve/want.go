@@ -24,12 +24,14 @@ type Want struct {
 
 // Want returns what a selection asks of a tool.
 func (inv Inventory) Want(s versions.Selection, tool string) (Want, error) {
-	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool), Runtime: tools.Is(tool, tools.Toolkit) && s.Profile == versions.ProfileRuntime}
+	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool), Runtime: tools.Is(tool, tools.Toolkit) &&
+		s.Profile == versions.ProfileRuntime}
 	if !tools.Is(tool, tools.Library) {
 		return w, nil
 	}
 	if w.ForCUDA = inv.BuildFor(s); w.ForCUDA == "" {
-		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool), "name one too, as in `cuenv use 12.4 %s`", w.Spec)
+		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool),
+			"name one too, as in `cuenv use 12.4 %s`", w.Spec)
 	}
 	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool {
 		return tools.Is(l.Tool, tools.Toolkit) && cuda.BuildOf(l.Version) != w.ForCUDA
@@ -50,7 +52,8 @@ func (inv Inventory) BuildFor(s versions.Selection) versions.Version {
 	}
 	version := cmp.Or(s.LockedVersion(choice.Tool), choice.Version)
 	if version == versions.Latest || version.Compare("11") < 0 {
-		if i, found, _ := inv.Find(versions.Spec{Tool: choice.Tool, Version: version}, nil); found { // Activating the toolkit reports a failure.
+		// Activating the toolkit reports a failure.
+		if i, found, _ := inv.Find(versions.Spec{Tool: choice.Tool, Version: version}, nil); found {
 			version = i.Version
 		}
 	}
@@ -81,7 +84,8 @@ func (inv Inventory) Best(w Want, accept func(versions.Installation) bool) (vers
 	if !found || w.Runtime || !inv.LibrariesOnly(i) {
 		return i, found, err
 	}
-	if other, found, err := inv.Find(w.Spec, func(i versions.Installation) bool { return accept(i) && !inv.LibrariesOnly(i) }); found || err != nil {
+	if other, found, err := inv.Find(w.Spec, func(i versions.Installation) bool { return accept(i) && !inv.LibrariesOnly(i) }); found ||
+		err != nil {
 		return other, found, err
 	}
 	return i, true, nil

@@ -40,7 +40,8 @@ func BuildHelpers(ctx context.Context, dir, chosen string, env shellinit.Environ
 		}
 		program := fsutil.Direct.FirstProgram(env.List("PATH"), "make")
 		if program == "" {
-			return fault.WithHint(errors.New("make is not on PATH, so the helper libraries were not built"), "install make, then run it in %s", dir)
+			return fault.WithHint(errors.New("make is not on PATH, so the helper libraries were not built"),
+				"install make, then run it in %s", dir)
 		}
 		cmd := exec.CommandContext(ctx, program, "-f", filepath.Base(makefile))
 		cmd.Dir, cmd.Env = filepath.Dir(makefile), env.Pairs()
@@ -51,7 +52,8 @@ func BuildHelpers(ctx context.Context, dir, chosen string, env shellinit.Environ
 			return fault.WithHint(fmt.Errorf("the samples are copied, but %s did not build:\n%s", h.name, strings.TrimSpace(string(output))),
 				"once that is mended, run make in %s", cmd.Dir)
 		default:
-			say("%s did not build, which matters only to samples that use it; `make -f %s` in %s shows why", h.name, filepath.Base(makefile), cmd.Dir)
+			say("%s did not build, which matters only to samples that use it; `make -f %s` in %s shows why",
+				h.name, filepath.Base(makefile), cmd.Dir)
 		}
 	}
 	return nil

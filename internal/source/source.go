@@ -121,7 +121,9 @@ func PlanTree(c *download.Client, f download.File, version versions.Version, lic
 		}}
 }
 
-func fetchTree(ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string) (packages []store.Package, err error) {
+func fetchTree(
+	ctx context.Context, c *download.Client, f download.File, version versions.Version, dir string,
+) (packages []store.Package, err error) {
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		fetched, err := c.Fetch(ctx, f.Name, []download.File{f}, func(_ int, r io.Reader) error {
 			return t.Extract(r, archive.BelowTop)

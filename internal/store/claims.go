@@ -38,7 +38,8 @@ func Owns(s versions.Store, i versions.Installation) bool {
 
 // NotOwned reports a directory that Owns denies.
 func NotOwned(i versions.Installation) error {
-	return fault.WithHint(fmt.Errorf("%s has no receipt, so cuenv did not install it and leaves it alone", i.Path), "move it out of the store, or delete it yourself")
+	return fault.WithHint(fmt.Errorf("%s has no receipt, so cuenv did not install it and leaves it alone", i.Path),
+		"move it out of the store, or delete it yourself")
 }
 
 // Use keeps a tree from being pruned while this process, or a program that it becomes or starts, is running.

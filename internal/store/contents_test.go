@@ -61,7 +61,8 @@ func TestACopyKeepsTheChecksumsOfItsBase(t *testing.T) {
 	testkit.Must(t, errors.Join(err, os.Remove(grown+"/dropped")))
 	testkit.Write(t, grown+"/new", "new")
 	testkit.Must(t, draft.Seal(t.Context()))
-	for depth, want := range map[Depth]string{ByChecksum: "[edited is changed purged is missing] [stray]", BySize: "[purged is missing] [stray]"} {
+	for depth, want := range map[Depth]string{ByChecksum: "[edited is changed purged is missing] [stray]",
+		BySize: "[purged is missing] [stray]"} {
 		report, err := Verify(t.Context(), versions.Installation{Path: grown}, nil, depth)
 		testkit.Must(t, err)
 		testkit.Equal(t, fmt.Sprint(report.Damage, report.Added), want)

@@ -23,7 +23,8 @@ func Dedupe(staged versions.Installation, others []versions.Installation) (size 
 		return i.Kind != versions.Installed || i.Shared || i.Path == "" || i == staged
 	})
 	slices.SortFunc(others, func(a, b versions.Installation) int { return a.Version.Compare(b.Version) })
-	at, _ := slices.BinarySearchFunc(others, staged.Version, func(i versions.Installation, v versions.Version) int { return i.Version.Compare(v) })
+	at, _ := slices.BinarySearchFunc(others, staged.Version,
+		func(i versions.Installation, v versions.Version) int { return i.Version.Compare(v) })
 	others = others[max(0, at-dedupeNeighbours/2):min(len(others), at+dedupeNeighbours/2)]
 
 	err = fsutil.WalkRegular(staged.Path, func(path string, info fs.FileInfo) error {

@@ -46,7 +46,8 @@ func (l Lock) Take(ctx context.Context, s versions.Store, u *ui.UI) (release fun
 	bounded, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	if lock, err = filelock.Wait(bounded, path, l.mode); errors.Is(err, filelock.ErrBusy) {
-		return nil, cmp.Or(ctx.Err(), fault.WithHint(fmt.Errorf("another cuenv has held %s for an hour", path), "end it if it is stuck, and run this again"))
+		return nil, cmp.Or(ctx.Err(), fault.WithHint(fmt.Errorf("another cuenv has held %s for an hour", path),
+			"end it if it is stuck, and run this again"))
 	}
 	return lock.Release, nil
 }

@@ -63,7 +63,8 @@ func NoteUses(files fsutil.View, s versions.Store, project string, update func(b
 	path := projectFile(s, project)
 	err := fsutil.ReadRecord(files, path, &r, &r.Format, projectFormat)
 	if uses := update(r.Uses); r.Format <= projectFormat && (err != nil || r.Mount == nil || !slices.Equal(uses, r.Uses)) {
-		_ = fsutil.WriteRecord(path, projectRecord{Format: projectFormat, Path: []byte(project), Mount: []byte(fsutil.MountPoint(project)), Uses: uses})
+		_ = fsutil.WriteRecord(path, projectRecord{Format: projectFormat, Path: []byte(project),
+			Mount: []byte(fsutil.MountPoint(project)), Uses: uses})
 	}
 }
 

@@ -24,7 +24,9 @@ type Usage struct {
 
 // Unused returns those of trees that can be shown to be unused. For each other that no project
 // is seen to use, spared says why it stays. objection is asked last, and gives such a reason or "".
-func (u Usage) Unused(trees []versions.Installation, objection func(versions.Installation) string) (unused []versions.Installation, spared []string) {
+func (u Usage) Unused(
+	trees []versions.Installation, objection func(versions.Installation) string,
+) (unused []versions.Installation, spared []string) {
 	for _, i := range trees {
 		if i.Kind != versions.Installed || i.Shared || u.Selected[i.Path] || len(u.Projects[i.Path]) > 0 {
 			continue

@@ -18,7 +18,8 @@ func TestOnlyWhatNothingSpeaksForIsUnused(t *testing.T) {
 		objections := map[string]string{}
 		var trees, free []versions.Installation
 		doubted := 0
-		for n, state := range rapid.SliceOf(rapid.SampledFrom(strings.Fields("free project selected linked shared doubt busy"))).Draw(t, "trees") {
+		for n, state := range rapid.SliceOf(rapid.SampledFrom(strings.Fields("free project selected linked shared doubt busy"))).Draw(t,
+			"trees") {
 			i := versions.Installation{Tool: "cuda", Kind: versions.Installed, Path: fmt.Sprint("/", n), Shared: state == "shared"}
 			switch state {
 			case "free":

@@ -39,6 +39,7 @@ type Receipt struct {
 	Programs []string `json:"programs,omitempty"`
 }
 
+// Package is one file that was fetched. It has no address, so that any mirror serves.
 type Package struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`

@@ -20,7 +20,8 @@ func stagingDir(s versions.Store) string { return filepath.Join(s.Root, "staging
 func NewStage(s versions.Store) (string, error) {
 	stage, err := scratch.New(stagingDir(s))
 	if err != nil && !fsutil.DiskFull(err) {
-		return "", fault.WithHint(fmt.Errorf("cannot write to the store at %s: %w", s.Root, err), "set CUENV_ROOT to a directory that you can write to")
+		return "", fault.WithHint(fmt.Errorf("cannot write to the store at %s: %w", s.Root, err),
+			"set CUENV_ROOT to a directory that you can write to")
 	}
 	return stage, err
 }

@@ -44,7 +44,8 @@ func refuseNesting(path, text string) error {
 			open, inKey = open[:len(open)-1], false
 		}
 		if depth > maxDepth {
-			return fault.WithHint(fmt.Errorf("%s:%d: keys or tables are nested more than %d deep", path, 1+strings.Count(text[:at], "\n"), maxDepth),
+			return fault.WithHint(fmt.Errorf("%s:%d: keys or tables are nested more than %d deep",
+				path, 1+strings.Count(text[:at], "\n"), maxDepth),
 				"no file of cuenv's is; check that it is the right file")
 		}
 	}
@@ -64,7 +65,8 @@ func endOfString(text string, start int) int {
 			at++
 		case text[at] == '\n' && end == quote:
 			return at - 1
-		case strings.HasPrefix(text[at:], end) && (end == quote || !strings.HasPrefix(text[at+len(end):], quote)): // A long string may end in quotes of its own.
+		// A long string may end in quotes of its own.
+		case strings.HasPrefix(text[at:], end) && (end == quote || !strings.HasPrefix(text[at+len(end):], quote)):
 			return at + len(end) - 1
 		}
 	}

@@ -41,7 +41,8 @@ func TestNestingIsCountedAsTheParserWould(t *testing.T) {
 }
 
 func TestBothReadersRefuseDeepNesting(t *testing.T) {
-	for _, text := range []string{strings.Repeat("a.", 6000) + "a=1", "a=" + strings.Repeat("[", 6000), "a=" + strings.Repeat("{a=", 3000), "[" + strings.Repeat("a.", 6000)} {
+	for _, text := range []string{strings.Repeat("a.", 6000) + "a=1", "a=" + strings.Repeat("[", 6000),
+		"a=" + strings.Repeat("{a=", 3000), "[" + strings.Repeat("a.", 6000)} {
 		var format int
 		_, err := Decode("f", text, &struct{}{}, &format, 1)
 		testkit.Contains(t, fmt.Sprint(err), "f:1: keys or tables are nested more than 16 deep")

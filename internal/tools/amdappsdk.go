@@ -32,10 +32,12 @@ var _ = register(func() Tool {
 // on LIBRARY_PATH, gcc searches only DIR/../lib or DIR/../lib64 before the system's own.
 func finishAMDSDK(m Machine, i versions.Installation, _ versions.Profile) error {
 	cpu := m.Host.AMDDirectory()
-	return errors.Join(fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib")), fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib64")))
+	return errors.Join(fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib")),
+		fsutil.LinkIfAbsent(cpu, filepath.Join(i.Path, "lib/lib64")))
 }
 
 func amdLoader(m Machine, i versions.Installation) Loader {
 	cpu := m.Host.AMDDirectory()
-	return Loader{Bin: filepath.Join(i.Path, "bin", cpu), Lib: filepath.Join(i.Path, "lib", cpu), Vendors: m.ReadVendors(filepath.Join(i.Path, "etc/OpenCL/vendors"))}
+	return Loader{Bin: filepath.Join(i.Path, "bin", cpu), Lib: filepath.Join(i.Path, "lib", cpu),
+		Vendors: m.ReadVendors(filepath.Join(i.Path, "etc/OpenCL/vendors"))}
 }

@@ -64,9 +64,11 @@ func adoptToolkit(ctx context.Context, m Machine, path string) (versions.Install
 	}
 	switch {
 	case i.Version == "":
-		return i, true, fault.WithHint(fmt.Errorf("cannot tell the version of the toolkit at %s", home.Dir), "check that `%s -V` runs", home.NVCC())
+		return i, true, fault.WithHint(fmt.Errorf("cannot tell the version of the toolkit at %s", home.Dir),
+			"check that `%s -V` runs", home.NVCC())
 	case m.World.Files.Exists(filepath.Join(i.Path, "conda-meta")):
-		return i, true, fault.WithHint(fmt.Errorf("%s is a conda environment, not a CUDA_HOME: its bin and lib would replace the system's own", home.Dir),
+		return i, true, fault.WithHint(fmt.Errorf("%s is a conda environment, not a CUDA_HOME: its bin and lib would replace the system's own",
+			home.Dir),
 			"run `cuenv install %s`, which shares conda's package cache", i.Version.Truncate(2))
 	case !m.World.Files.Exists(filepath.Join(i.Path, "include", "cuda_runtime_api.h")):
 		return i, true, fault.WithHint(fmt.Errorf("the toolkit at %s has no include/cuda_runtime_api.h", home.Dir),

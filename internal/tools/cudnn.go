@@ -32,5 +32,6 @@ func cudnnCaveat(i versions.Installation) error {
 	if cuda.AtMost(i.Version, last) {
 		return nil
 	}
-	return fault.WithHint(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA), "run `cuenv use cudnn@%s`", last)
+	return fault.WithHint(fmt.Errorf("%s was built for a later CUDA, and does not work with %s", i, i.ForCUDA),
+		"run `cuenv use cudnn@%s`", last)
 }

@@ -38,8 +38,9 @@ func gcc() Tool {
 		Role:      HostCompiler,
 		LinuxOnly: true,
 		Series:    hostcc.Series,
-		Known:     []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
-		Licence:   "GPL-3.0 with the GCC runtime library exception",
+		Known: []versions.Version{"4.4", "4.5", "4.6", "4.7", "4.8", "4.9", "5", "6",
+			"7", "8", "9", "10", "11", "12", "13", "14", "15", "16"},
+		Licence: "GPL-3.0 with the GCC runtime library exception",
 		Conda: Conda{
 			Packages: []string{"gxx_impl_{platform}"},
 			With:     []string{"sysroot_{platform}=2.17"}, // It predates every change to glibc's headers that an nvcc cannot read.
@@ -51,10 +52,11 @@ func gcc() Tool {
 		OtherSources: []string{"compiler-explorer"},
 		Commands:     []string{"gcc", "g++"},
 		Command:      gccCommand,
-		Vital:        []string{filepath.Join(gcctree.Host.Bin(""), "g++"), filepath.Join(gcctree.Host.Bin(""), "gcc"), "bin/*g++", "libexec/gcc/*/*/cc1plus"},
-		Compiler:     Compiler{C: "gcc", CXX: "g++", Default: true, Limits: gccLimits, Objection: gccObjection, Bin: gccBin},
-		Discover:     discoverGCCs,
-		Adopt:        adoptGCC,
+		Vital: []string{filepath.Join(gcctree.Host.Bin(""), "g++"), filepath.Join(gcctree.Host.Bin(""), "gcc"),
+			"bin/*g++", "libexec/gcc/*/*/cc1plus"},
+		Compiler: Compiler{C: "gcc", CXX: "g++", Default: true, Limits: gccLimits, Objection: gccObjection, Bin: gccBin},
+		Discover: discoverGCCs,
+		Adopt:    adoptGCC,
 		Finish: func(m Machine, i versions.Installation, _ versions.Profile) error {
 			return gcctree.Finish(i.Path, m.Host)
 		},
@@ -105,7 +107,8 @@ func discoverGCCs(m Machine, prefix versions.Version) []versions.Installation {
 func adoptGCC(_ context.Context, m Machine, path string) (versions.Installation, bool, error) {
 	for _, program := range []string{filepath.Join(path, "bin", "gcc"), filepath.Join(path, "gcc"), path} {
 		name := filepath.Base(program)
-		if m.World.Files.IsProgram(program) && !m.World.Files.IsShim(program) && (strings.Contains(name, "gcc") || strings.Contains(name, "g++")) {
+		if m.World.Files.IsProgram(program) && !m.World.Files.IsShim(program) &&
+			(strings.Contains(name, "gcc") || strings.Contains(name, "g++")) {
 			c, err := m.Prober.Pair(program)
 			return versions.Installation{Tool: "gcc", Version: c.Version, Path: c.CC}, true, err
 		}

@@ -37,6 +37,7 @@ func shapePocl(m Machine, dir string) error {
 			return err
 		}
 	}
-	loaded := slices.Concat(m.World.Files.Glob(dir, "lib/libpocl.so"), m.World.Files.Glob(dir, "lib/libLLVM*.so*"), m.World.Files.Glob(dir, "lib/libclang*.so*"), m.World.Files.Glob(dir, "lib/libicuuc.so"))
+	loaded := slices.Concat(m.World.Files.Glob(dir, "lib/libpocl.so"), m.World.Files.Glob(dir, "lib/libLLVM*.so*"),
+		m.World.Files.Glob(dir, "lib/libclang*.so*"), m.World.Files.Glob(dir, "lib/libicuuc.so"))
 	return hostcc.SetRuntimeAside(m.World.Files, dir, loaded)
 }

@@ -14,9 +14,10 @@ import (
 var descriptors []func() Tool
 
 // register adds a tool. Its descriptor is built only when it is needed, since shims start up all the time.
-func register(describe func() Tool) struct{} {
+// It returns a value only so that a declaration can call it.
+func register(describe func() Tool) int {
 	descriptors = append(descriptors, describe)
-	return struct{}{}
+	return len(descriptors)
 }
 
 var described struct {

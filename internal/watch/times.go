@@ -52,7 +52,8 @@ func timeFile(dir string, at time.Time) string {
 	if !filepath.IsAbs(dir) { // The settings could not be read.
 		return ""
 	}
-	if hasTime() || os.MkdirAll(dir, 0o777) == nil && os.WriteFile(path, nil, 0o666) == nil && os.Chtimes(path, time.Now(), at) == nil && hasTime() {
+	if hasTime() || os.MkdirAll(dir, 0o777) == nil && os.WriteFile(path, nil, 0o666) == nil &&
+		os.Chtimes(path, time.Now(), at) == nil && hasTime() {
 		return path
 	}
 	return ""

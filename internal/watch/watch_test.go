@@ -24,7 +24,8 @@ func TestEachLookGetsTheCheapestTestThatCoversIt(t *testing.T) {
 		"a link to a directory":    {glanced: "cuda", want: "link cuda"},
 		"names in an absent place": {glanced: "gone/a gone/b", want: "absent gone"},
 		"a crowd of absent names":  {glanced: "bin/a bin/b bin/c bin/d bin/e", want: "unchanged bin"},
-		"a tree can only lose":     {read: "store/versions/cuda", glanced: "store/versions/cuda/12/bin/nvcc store/versions/cuda/12/x", want: "present store/versions/cuda/12/bin/nvcc"},
+		"a tree can only lose": {read: "store/versions/cuda", glanced: "store/versions/cuda/12/bin/nvcc store/versions/cuda/12/x",
+			want: "present store/versions/cuda/12/bin/nvcc"},
 		"the hook reads only text": {read: "p/cuenv.toml p/.cuda-version cuenv.toml", want: "unchanged p/.cuda-version"},
 	} {
 		t.Run(name, func(t *testing.T) {

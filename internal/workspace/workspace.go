@@ -64,7 +64,8 @@ func WorkingDir(env shellinit.Environ) string {
 
 // Inputs lists the variables that can change what a directory's environment is. Every hook watches them.
 func Inputs() []string {
-	inputs := slices.Concat([]string{"PATH", "NVCC_CCBIN", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}, config.PlaceVariables(), host.PythonVariables())
+	inputs := slices.Concat([]string{"PATH", "NVCC_CCBIN", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"},
+		config.PlaceVariables(), host.PythonVariables())
 	for _, name := range tools.Names() {
 		inputs = append(inputs, versions.Spec{Tool: name}.Variable())
 	}
@@ -115,7 +116,9 @@ func (w Workspace) Enter(selection versions.Selection) (shellinit.Environ, *reso
 }
 
 // Remember keeps the answer to argv for replay. The answer applies change, which makes updates, and needs the files in made.
-func (w Workspace) Remember(r *world.Record, argv []string, a replay.Answer, change shellinit.Change, updates []shellinit.Update, made ...string) {
+func (w Workspace) Remember(
+	r *world.Record, argv []string, a replay.Answer, change shellinit.Change, updates []shellinit.Update, made ...string,
+) {
 	r.Uses(change.Names()...)
 	for _, u := range updates {
 		if r.Uses(u.Name); u.Value == nil {

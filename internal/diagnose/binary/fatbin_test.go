@@ -11,7 +11,8 @@ import (
 )
 
 func container(entries ...entryHeader) []byte {
-	data, _ := binary.Append(nil, binary.LittleEndian, containerHeader{Magic: containerMagic, HeaderSize: 16, Size: uint64(32 * len(entries))})
+	data, _ := binary.Append(nil, binary.LittleEndian,
+		containerHeader{Magic: containerMagic, HeaderSize: 16, Size: uint64(32 * len(entries))})
 	data, _ = binary.Append(data, binary.LittleEndian, entries)
 	return data
 }
@@ -21,7 +22,8 @@ func TestTheDriversChoiceOfCode(t *testing.T) {
 	data = append(data, container(entryHeader{Kind: kindPTX, HeaderSize: 32, Arch: 75, Major: 8, Minor: 7})...)
 	codes := readCode(bytes.NewReader(data), int64(len(data)))
 	testkit.Equal(t, fmt.Sprint(codes, codes[0].Needs), "[compute_75 sm_80]12.8")
-	for capability, want := range map[versions.Version]string{"8.6": "sm_80 true", "12.0": "compute_75 true", "7.5": "compute_75 true", "7.0": "sm_ false"} {
+	for capability, want := range map[versions.Version]string{"8.6": "sm_80 true",
+		"12.0": "compute_75 true", "7.5": "compute_75 true", "7.0": "sm_ false"} {
 		testkit.Equal(t, fmt.Sprint(For(codes, capability)), want)
 	}
 }

@@ -20,7 +20,8 @@ type Loader struct{ LibraryPath, SystemDirs []string }
 
 // CUDALibraries lists those of NVIDIA's libraries that the file needs, itself or through others.
 func (l Loader) CUDALibraries(path string) []Library {
-	nvidia := regexp.MustCompile(`^lib(cu(da|blas|fft|rand|solver|sparse|dnn|file|pti|tensor)|npp|nccl|nv(rtc|Jit|jpeg|fatbin|Tools|vm|idia|shmem)|OpenCL)`)
+	nvidia := regexp.MustCompile(`^lib(cu(da|blas|fft|rand|solver|sparse|dnn|file|pti|tensor)|` +
+		`npp|nccl|nv(rtc|Jit|jpeg|fatbin|Tools|vm|idia|shmem)|OpenCL)`)
 	return slices.DeleteFunc(l.needs(path), func(library Library) bool { return !nvidia.MatchString(library.Name) })
 }
 

@@ -70,9 +70,11 @@ type Options struct{ Hooked, Compile bool }
 // Examine runs every check. It changes nothing.
 func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	v := &visit{Facts: facts, hooked: o.Hooked, findings: []Finding{}}
-	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkVariables, v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics}
+	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkVariables,
+		v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics}
 	if v.Host.IsWindows() {
-		checks = []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkMSVC, v.checkShell, v.checkVariables, v.checkPython, v.checkBuildTrees}
+		checks = []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkMSVC, v.checkShell,
+			v.checkVariables, v.checkPython, v.checkBuildTrees}
 	}
 	for _, check := range checks {
 		check()
@@ -87,7 +89,8 @@ func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	if v.Activation.UsesOpenCL() {
 		v.checkOpenCL(ctx, o.Compile)
 	}
-	r := Report{Distribution: facts.Distribution.Name, Glibc: facts.Host.Glibc(), Graphics: facts.Fit.Graphics, DriverCUDA: facts.DriverCUDA(), Findings: v.findings}
+	r := Report{Distribution: facts.Distribution.Name, Glibc: facts.Host.Glibc(), Graphics: facts.Fit.Graphics,
+		DriverCUDA: facts.DriverCUDA(), Findings: v.findings}
 	if facts.Toolkit.Version != "" {
 		r.Toolkit = &facts.Toolkit
 	}
@@ -121,6 +124,7 @@ func (v *visit) checkSelection() {
 		v.add("selection", level, fault.Hint(notice), "%v", notice)
 	}
 	if v.Toolkit.Version == "" && len(v.Activation.Problems) == 0 && !v.Activation.UsesOpenCL() {
-		v.add("selection", Warning, "run `cuenv use "+string(cmp.Or(v.Fit.Suggested(), versions.Latest))+"`", "no toolkit is selected here, and there is no nvcc on PATH")
+		v.add("selection", Warning, "run `cuenv use "+string(cmp.Or(v.Fit.Suggested(), versions.Latest))+"`",
+			"no toolkit is selected here, and there is no nvcc on PATH")
 	}
 }

@@ -37,7 +37,8 @@ func (v *visit) checkCards() {
 	}
 	switch {
 	case g.WSL && !fsutil.Direct.Exists(v.Host.Path(host.WSLLibraries+"/libcuda.so.1")):
-		v.add("driver", Warning, "if there is a GPU, install NVIDIA's driver in Windows; never install a Linux one under WSL", "%s has no libcuda", host.WSLLibraries)
+		v.add("driver", Warning, "if there is a GPU, install NVIDIA's driver in Windows; never install a Linux one under WSL",
+			"%s has no libcuda", host.WSLLibraries)
 	case len(g.GPUs) == 0 && len(g.Unknown) == 0 && g.Jetson == "":
 		v.add("gpu", Note, "", "there is no NVIDIA GPU here: programs can be built, but not run")
 	}
@@ -78,8 +79,10 @@ func (v *visit) checkGraphics() {
 		}
 		v.add("graphics", Note, fix, "the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
 	}
-	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime && v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
-		v.add("graphics", Note, "link on a machine that has the driver", "-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
+	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime &&
+		v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
+		v.add("graphics", Note, "link on a machine that has the driver",
+			"-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
 	}
 	gl := v.Host.Library("libGL.so.1")
 	if gl == "" || v.Fit.Driver == "" || v.Fit.WSL {

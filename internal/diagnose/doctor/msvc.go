@@ -25,7 +25,8 @@ func (v *visit) checkMSVC() {
 	if fitting >= 0 {
 		fix = fmt.Sprintf("open a developer prompt for %s, at %s", name(installed[fitting]), installed[fitting].Path)
 	} else if accepts.Max != 0 {
-		fix = fmt.Sprintf("install the C++ build tools of %s (MSVC %d to %d), or use another toolkit", cuda.VisualStudio(accepts.Max), accepts.Min, accepts.Max)
+		fix = fmt.Sprintf("install the C++ build tools of %s (MSVC %d to %d), or use another toolkit",
+			cuda.VisualStudio(accepts.Max), accepts.Min, accepts.Max)
 	}
 	switch {
 	case onPath == nil && len(installed) == 0:

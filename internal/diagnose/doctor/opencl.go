@@ -61,7 +61,8 @@ func (v *visit) checkDevices(ctx context.Context, vendors []tools.Vendor, env sh
 		v.add("opencl", Warning, "run `cuenv use gcc@latest`", "there is no gcc here to compile an OpenCL program with")
 		return
 	} else if err != nil {
-		v.add("opencl", Error, "check CPATH and LIBRARY_PATH for another OpenCL", "an OpenCL program does not compile:\n%s", firstLines(output, err))
+		v.add("opencl", Error, "check CPATH and LIBRARY_PATH for another OpenCL",
+			"an OpenCL program does not compile:\n%s", firstLines(output, err))
 		return
 	}
 	for _, vendor := range vendors {
@@ -76,7 +77,8 @@ func (v *visit) checkDevices(ctx context.Context, vendors []tools.Vendor, env sh
 		v.add("opencl", OK, "", "OpenCL has the device %s", name)
 	}
 	if err != nil {
-		v.add("opencl", Error, "set OCL_ICD_VENDORS to one .icd file at a time, to find the driver at fault", "asking OpenCL for its devices fails:\n%s", firstLines(output, err))
+		v.add("opencl", Error, "set OCL_ICD_VENDORS to one .icd file at a time, to find the driver at fault",
+			"asking OpenCL for its devices fails:\n%s", firstLines(output, err))
 	} else if len(devices) == 0 {
 		v.add("opencl", Error, getADevice, "no OpenCL platform has a device here")
 	}

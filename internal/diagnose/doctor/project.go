@@ -44,7 +44,8 @@ func (v *visit) checkPython() {
 			fix = "put library_path = false in cuenv.toml, or take it off LD_LIBRARY_PATH in your rc files"
 		}
 		if slices.Sort(names); len(names) > 0 && dir != "" {
-			v.add("python", Warning, fix, "%s on LD_LIBRARY_PATH shadows these libraries of %s: %s", dir, v.Python.Prefix, strings.Join(slices.Compact(names), ", "))
+			v.add("python", Warning, fix, "%s on LD_LIBRARY_PATH shadows these libraries of %s: %s",
+				dir, v.Python.Prefix, strings.Join(slices.Compact(names), ", "))
 		}
 	}
 }
@@ -53,7 +54,8 @@ func (v *visit) checkPython() {
 func (v *visit) checkBuildTrees() {
 	root := versions.ProjectDir(v.Dir, v.Config.Home)
 	patterns := []string{"", "*/", "*/*/", "out/build/*/"}
-	if !fsutil.Direct.Exists(filepath.Join(root, versions.ProjectFile)) && !fsutil.Direct.Exists(filepath.Join(root, versions.VersionFile)) || fsutil.Direct.Same(root, v.Config.Home) {
+	if !fsutil.Direct.Exists(filepath.Join(root, versions.ProjectFile)) && !fsutil.Direct.Exists(filepath.Join(root, versions.VersionFile)) ||
+		fsutil.Direct.Same(root, v.Config.Home) {
 		patterns = []string{"", "build*/"} // What lies deeper may be other projects'.
 	}
 	for _, pattern := range patterns {
@@ -81,7 +83,8 @@ func (v *visit) otherToolkitIn(cache string) string {
 	for lines := bufio.NewScanner(f); lines.Scan(); {
 		entry, value, _ := strings.Cut(strings.TrimSpace(lines.Text()), "=")
 		name, _, _ := strings.Cut(entry, ":")
-		if slices.Contains([]string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR", "CUDA_TOOLKIT_ROOT_DIR"}, name) && filepath.IsAbs(value) && !v.inToolkit(value) {
+		if slices.Contains([]string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR", "CUDA_TOOLKIT_ROOT_DIR"}, name) &&
+			filepath.IsAbs(value) && !v.inToolkit(value) {
 			return value
 		}
 	}

@@ -18,7 +18,8 @@ func (v *visit) checkRuntime() {
 		missing := slices.DeleteFunc(loader.Missing(library), func(name string) bool { return name == "libcuda.so.1" })
 		if len(missing) > 0 && fsutil.Direct.LinkTarget(library) == "" {
 			sound = false
-			v.add("libraries", Warning, "ask an administrator for that, if your programs use this library", "%s needs %s", filepath.Base(library), strings.Join(missing, ", "))
+			v.add("libraries", Warning, "ask an administrator for that, if your programs use this library",
+				"%s needs %s", filepath.Base(library), strings.Join(missing, ", "))
 		}
 	}
 	if sound {

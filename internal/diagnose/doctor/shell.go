@@ -22,7 +22,9 @@ func (v *visit) checkShell() {
 		if !slices.Contains(shellinit.ShellNames(), shell) {
 			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
 		}
-		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`", "the shell hook is not active, so builds do not get %s and the rest", map[bool]string{true: "CUDA_HOME", false: "OpenCL_ROOT"}[selected])
+		v.add("hook", Warning, "run `cuenv init "+shell+" --write` and open a new shell, or use `cuenv exec`",
+			"the shell hook is not active, so builds do not get %s and the rest",
+			map[bool]string{true: "CUDA_HOME", false: "OpenCL_ROOT"}[selected])
 	}
 	if !selected || !resolve.WantsCompiler(v.Activation.Selection) {
 		return
@@ -35,7 +37,8 @@ func (v *visit) checkShell() {
 		}
 		launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
 		if !launcher && !fsutil.Direct.IsShim(nvcc) && !fsutil.Direct.Same(nvcc, ours) {
-			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH", "%s comes before the nvcc of %s", nvcc, v.Toolkit)
+			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH",
+				"%s comes before the nvcc of %s", nvcc, v.Toolkit)
 		}
 		return
 	}
@@ -55,7 +58,8 @@ func (v *visit) checkVariables() {
 	}
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"} {
 		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) {
-			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files", "%s is %s, not part of %s", name, value, v.Toolkit)
+			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files",
+				"%s is %s, not part of %s", name, value, v.Toolkit)
 		}
 	}
 	if v.Host.IsWindows() {
@@ -69,7 +73,8 @@ func (v *visit) checkVariables() {
 		}
 		fix := "run `unset " + name + "`, or `cuenv use gcc@" + string(suggested) + "`"
 		switch base := filepath.Base(program); {
-		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !fsutil.Direct.Exists(program): // A command with a wrapper or flags.
+		// A command with a wrapper or flags.
+		case program == "" || strings.Contains(v.Inherited.Get(name), " ") && !fsutil.Direct.Exists(program):
 		case !fsutil.Direct.Exists(program):
 			v.add("variables", Warning, fix, "%s is %s, which does not exist", name, program)
 		case strings.Contains(base, "gcc") || strings.Contains(base, "g++") && !strings.Contains(base, "clang"):
@@ -82,7 +87,8 @@ func (v *visit) checkVariables() {
 	}
 	for _, name := range []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"} {
 		if value := v.Inherited.Get(name); strings.Contains(value, "-ccbin") || strings.Contains(value, "-compiler-bindir") {
-			v.add("variables", Warning, "run `unset "+name+"`; conda's compiler packages set it", "%s (%s) overrides the choice of gcc", name, strings.TrimSpace(value))
+			v.add("variables", Warning, "run `unset "+name+"`; conda's compiler packages set it",
+				"%s (%s) overrides the choice of gcc", name, strings.TrimSpace(value))
 		}
 	}
 }
@@ -92,7 +98,8 @@ func (v *visit) checkLibraryPath() {
 		fix := "take " + dir + " off LD_LIBRARY_PATH in your rc files"
 		v.checkLibraryDir(dir, "LD_LIBRARY_PATH", fix, Warning)
 		if fsutil.Direct.Exists(filepath.Join(dir, "../conda-meta")) && filepath.Base(dir) == "lib" {
-			v.add("libraries", Warning, fix, "%s on LD_LIBRARY_PATH is a whole conda prefix, which replaces system libraries such as libtinfo", dir)
+			v.add("libraries", Warning, fix,
+				"%s on LD_LIBRARY_PATH is a whole conda prefix, which replaces system libraries such as libtinfo", dir)
 		}
 	}
 	for _, dir := range v.Host.LoaderDirs() {

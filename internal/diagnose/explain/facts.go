@@ -82,7 +82,8 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	case "component":
 		return cuda.ComponentOf(group("header"), group("library"))
 	case "installed":
-		if c := f.lookUp("component", group); c != "" && f.Toolkit.Path != "" && len(cuda.HomeAt(fsutil.Direct, f.Toolkit.Path).Lacks([]string{c})) == 0 {
+		if c := f.lookUp("component", group); c != "" && f.Toolkit.Path != "" &&
+			len(cuda.HomeAt(fsutil.Direct, f.Toolkit.Path).Lacks([]string{c})) == 0 {
 			return f.Toolkit.String()
 		}
 	case "package":

@@ -96,7 +96,8 @@ func judge(codes []binary.Code, gpu host.GPU, facts *Facts) Verdict {
 	case !held:
 		v.Cause = "it holds no code for this GPU (error 209)"
 	case code.PTX && one.DriverFlaw(code.Needs).Level != cuda.Runs:
-		v.Cause = fmt.Sprintf("only its PTX suits this GPU; that is of CUDA %s, and driver %s compiles up to %s (error 222)", code.Needs, one.Driver, facts.DriverCUDA())
+		v.Cause = fmt.Sprintf("only its PTX suits this GPU; that is of CUDA %s, and driver %s compiles up to %s (error 222)",
+			code.Needs, one.Driver, facts.DriverCUDA())
 		v.Fix += fmt.Sprintf(", or after `cuenv use %s`", one.Suggested())
 	case code.PTX:
 		v.Runs, v.Fix, v.Cause = true, "", "the driver compiles its "+code.String()+" PTX at the first launch"

@@ -18,7 +18,8 @@ func Spare() (string, error) {
 	_ = os.Mkdir(dir, 0o700) // It is there already, or the check below fails.
 	var st syscall.Stat_t
 	if err := syscall.Lstat(dir, &st); err != nil || int(st.Uid) != os.Geteuid() || st.Mode&(syscall.S_IFMT|0o022) != syscall.S_IFDIR {
-		return "", fault.WithHint(fmt.Errorf("neither the store nor %s is yours to write", dir), "set CUENV_ROOT or TMPDIR to a directory that is")
+		return "", fault.WithHint(fmt.Errorf("neither the store nor %s is yours to write", dir),
+			"set CUENV_ROOT or TMPDIR to a directory that is")
 	}
 	return dir, nil
 }

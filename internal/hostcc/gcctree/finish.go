@@ -25,7 +25,8 @@ type layout struct {
 }
 
 func layoutOf(home string) (_ layout, known bool) {
-	if sysroots := fsutil.Direct.Glob(home, SupportDir+"/*-conda-linux-gnu/sysroot"); len(sysroots) == 1 && fsutil.Direct.IsProgram(filepath.Join(home, "bin/g++")) {
+	if sysroots := fsutil.Direct.Glob(home, SupportDir+"/*-conda-linux-gnu/sysroot"); len(sysroots) == 1 &&
+		fsutil.Direct.IsProgram(filepath.Join(home, "bin/g++")) {
 		support, _ := fsutil.Below(home, filepath.Dir(sysroots[0]))
 		return layout{programPrefix: "bin/", sysroot: support + "/sysroot", libraries: "lib64", binutils: support + "/bin", plain: true}, true
 	}

@@ -20,7 +20,8 @@ const printArguments = "#!/bin/sh\nprintf '%s\\0' \"$@\"\n"
 func finished(t *testing.T, more map[string]string) string {
 	t.Helper()
 	home := t.TempDir() + "/a b"
-	for name, text := range map[string]string{"bin/gcc": printArguments, "bin/g++": printArguments, "support/x-conda-linux-gnu/sysroot/a": ""} {
+	for name, text := range map[string]string{"bin/gcc": printArguments, "bin/g++": printArguments,
+		"support/x-conda-linux-gnu/sysroot/a": ""} {
 		testkit.Write(t, home+"/"+name, text)
 	}
 	for name, text := range more {
@@ -44,7 +45,8 @@ func TestEverySpecFunctionBeginsAWord(t *testing.T) {
 
 func TestNothingOfTheBuildSystemsGlibcIsKept(t *testing.T) {
 	const fixed, config = "lib/gcc/x/6.4.0/include-fixed/", "include/c++/6.4.0/x/bits/c++config.h"
-	home := finished(t, map[string]string{fixed + "limits.h": "", fixed + "features.h": "", fixed + "sys/stat.h": "", config: "/* #undef _GLIBCXX_HAVE_OBSOLETE_ISINF */\n"})
+	home := finished(t, map[string]string{fixed + "limits.h": "", fixed + "features.h": "", fixed + "sys/stat.h": "",
+		config: "/* #undef _GLIBCXX_HAVE_OBSOLETE_ISINF */\n"})
 	testkit.Equal(t, strings.Join(fsutil.Direct.Glob(home, fixed+"*"), " "), home+"/"+fixed+"limits.h")
 	testkit.Equal(t, testkit.Read(t, home+"/"+config), "#define _GLIBCXX_HAVE_OBSOLETE_ISINF 1\n")
 }

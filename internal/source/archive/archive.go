@@ -30,9 +30,11 @@ const (
 
 // The reasons for which a file cannot be read.
 var (
-	ErrWebPage   = fault.WithHint(errors.New("it is a web page, not an installer"), "a download probably saved an error or login page; download it again")
+	ErrWebPage = fault.WithHint(errors.New("it is a web page, not an installer"),
+		"a download probably saved an error or login page; download it again")
 	ErrTruncated = fault.WithHint(errors.New("it is truncated"), againHint)
-	ErrUnknown   = fault.WithHint(errors.New("it is not a runfile, a .deb or a tar archive"), "see `cuenv install --help` for the files that can be installed")
+	ErrUnknown   = fault.WithHint(errors.New("it is not a runfile, a .deb or a tar archive"),
+		"see `cuenv install --help` for the files that can be installed")
 )
 
 // Entry is one member of an archive. It can be read until the visit ends.

@@ -59,7 +59,8 @@ func TestTheRealMakeself(t *testing.T) {
 	makeself, dir := testkit.Program(t, "makeself"), t.TempDir()
 	testkit.Must(t, extract(dir, sample.Tar()))
 	licence := testkit.Write(t, filepath.Join(t.TempDir(), "licence"), "Terms \"apply\"\nskip=3\nfilesizes=1\nThe end\n")
-	for _, flags := range []string{"--gzip --sha256", "--bzip2", "--xz", "--zstd", "--compress", "--nocomp", "--nocomp --nomd5", "--license " + licence} {
+	for _, flags := range []string{"--gzip --sha256", "--bzip2", "--xz", "--zstd", "--compress",
+		"--nocomp", "--nocomp --nomd5", "--license " + licence} {
 		t.Run(strings.Fields(flags)[0], func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "a.run")
 			testkit.Must(t, exec.Command(makeself, append(strings.Fields(flags), dir, file, "label", "./x")...).Run())
@@ -75,7 +76,8 @@ func TestTheRealMakeself(t *testing.T) {
 
 func TestTheRealDpkg(t *testing.T) {
 	dpkg, dir := testkit.Program(t, "dpkg-deb"), filepath.Join(t.TempDir(), "p")
-	testkit.Must(t, extract(dir, sample.With(pack.Files{"DEBIAN/control": "Package: p\nVersion: 1\nArchitecture: all\nDepends: a (= 1),\n b\nDescription: d\n more\n .\n text\n"}).Tar()))
+	testkit.Must(t, extract(dir, sample.With(pack.Files{"DEBIAN/control": "Package: p\nVersion: 1\nArchitecture: all\nDepends: a (= 1),\n" +
+		" b\nDescription: d\n more\n .\n text\n"}).Tar()))
 	for _, compressor := range []string{"gzip", "xz", "zstd", "none"} {
 		testkit.Must(t, exec.Command(dpkg, "-Z"+compressor, "--build", dir).Run())
 		expect(t, testkit.Read(t, dir+".deb"))
@@ -113,7 +115,8 @@ func TestTheSizeLimitIsMetBeforeAnythingIsWritten(t *testing.T) {
 
 func TestNothingIsWrittenOutsideAndNoLinkLeadsThere(t *testing.T) {
 	base := fsutil.Real(t.TempDir())
-	names := rapid.SampledFrom([]string{"a", "b", "a/b", "a/b/c", "b/x", "a/victim", "b/victim", ".", "..", "../victim", "a/..", "a/b/..", "b/../victim", base, base + "/victim"})
+	names := rapid.SampledFrom([]string{"a", "b", "a/b", "a/b/c", "b/x", "a/victim", "b/victim", ".", "..",
+		"../victim", "a/..", "a/b/..", "b/../victim", base, base + "/victim"})
 	victim, dir := testkit.Write(t, base+"/victim", "safe"), base+"/target"
 	testkit.Property(t, func(r *rapid.T) {
 		var data bytes.Buffer

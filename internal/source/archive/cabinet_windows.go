@@ -58,7 +58,8 @@ func unpackCabinet(path, dir string, place func(key string, size int64) (string,
 		}
 		return 0
 	})
-	if done, _, failure := iterateCabinet.Call(uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(path))), 0, notified, 0); uint32(done) == 0 && err == nil {
+	if done, _, failure := iterateCabinet.Call(uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(path))), 0, notified, 0); uint32(done) == 0 &&
+		err == nil {
 		return failure
 	}
 	return err

@@ -64,7 +64,8 @@ func ReadControl(r io.Reader) (c Control, ok bool) {
 			return nil
 		}
 		// Its fields are written as those of a mail are.
-		fields, err := textproto.NewReader(bufio.NewReader(io.MultiReader(io.LimitReader(e, maxControl), strings.NewReader("\n\n")))).ReadMIMEHeader()
+		fields, err := textproto.NewReader(bufio.NewReader(io.MultiReader(io.LimitReader(e, maxControl),
+			strings.NewReader("\n\n")))).ReadMIMEHeader()
 		c = Control{fields.Get("Package"), fields.Get("Version"), fields.Get("Source"), fields.Get("Architecture"), fields.Get("Depends")}
 		return err
 	})

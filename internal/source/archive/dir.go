@@ -20,7 +20,8 @@ func WalkDir(dir string, visit Visit) error {
 		if err != nil {
 			return err
 		}
-		header, path := &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: int64(info.Mode().Perm()), Size: info.Size()}, filepath.Join(dir, name)
+		header, path := &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: int64(info.Mode().Perm()), Size: info.Size()},
+			filepath.Join(dir, name)
 		if target, err := os.Readlink(path); err == nil {
 			header.Typeflag, header.Linkname, header.Size = tar.TypeSymlink, target, 0
 			body.Reset(strings.NewReader(""))

@@ -24,7 +24,8 @@ const (
 	maxHeaderSize  = 4 << 20
 )
 
-var errHeader = fault.WithHint(errors.New("its makeself header is damaged"), "download it again; an editor or a text-mode transfer can do this")
+var errHeader = fault.WithHint(errors.New("its makeself header is damaged"),
+	"download it again; an editor or a text-mode transfer can do this")
 
 func isMakeself(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("#!")) && bytes.Contains(bytes.ToLower(head), []byte("makeself")) ||

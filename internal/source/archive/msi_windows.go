@@ -59,7 +59,8 @@ func readMSI(ctx context.Context, path, dir string) (t msiTables, cabinets []str
 	read := func(query string, note func(row msiHandle)) {
 		err = cmp.Or(err, db.each(query, func(row msiHandle) error { note(row); return ctx.Err() }))
 	}
-	read("SELECT `Directory`, `Directory_Parent`, `DefaultDir` FROM `Directory`", func(r msiHandle) { t.directories[r.text(1)] = msiDirectory{r.text(2), r.text(3)} })
+	read("SELECT `Directory`, `Directory_Parent`, `DefaultDir` FROM `Directory`",
+		func(r msiHandle) { t.directories[r.text(1)] = msiDirectory{r.text(2), r.text(3)} })
 	read("SELECT `Component`, `Directory_` FROM `Component`", func(r msiHandle) { t.components[r.text(1)] = r.text(2) })
 	read("SELECT `File`, `Component_`, `FileName` FROM `File`", func(r msiHandle) { t.files[r.text(1)] = msiFile{r.text(2), r.text(3)} })
 	var media []string

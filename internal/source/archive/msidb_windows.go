@@ -44,14 +44,16 @@ func (h msiHandle) close() { _, _, _ = msiClose.Call(uintptr(h)) }
 // each visits the rows of a query.
 func (h msiHandle) each(query string, visit func(row msiHandle) error) error {
 	var view msiHandle
-	if err := msiStatus(msiOpenView.Call(uintptr(h), uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(query))), uintptr(unsafe.Pointer(&view)))); err != nil {
+	if err := msiStatus(msiOpenView.Call(uintptr(h), uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(query))),
+		uintptr(unsafe.Pointer(&view)))); err != nil {
 		return err
 	}
 	defer view.close()
 	err := msiStatus(msiExecute.Call(uintptr(view), 0))
 	for err == nil {
 		var row msiHandle
-		if err = msiStatus(msiFetch.Call(uintptr(view), uintptr(unsafe.Pointer(&row)))); err == windows.ERROR_NO_MORE_ITEMS { //nolint:errorlint // It is not wrapped.
+		//nolint:errorlint // It is not wrapped.
+		if err = msiStatus(msiFetch.Call(uintptr(view), uintptr(unsafe.Pointer(&row)))); err == windows.ERROR_NO_MORE_ITEMS {
 			return nil
 		} else if err == nil {
 			err = visit(row)

@@ -9,7 +9,8 @@ import (
 func TestAnInstallersFilesGetTheirLongPaths(t *testing.T) {
 	tables := msiTables{
 		directories: map[string]msiDirectory{
-			"root": {"", "SourceDir"}, "programs": {"root", ".:PFiles"}, "cuda": {"programs", "NVIDIA~1|NVIDIA CUDA:SRC~1|source"}, "bin": {"cuda", "bin"},
+			"root": {"", "SourceDir"}, "programs": {"root", ".:PFiles"},
+			"cuda": {"programs", "NVIDIA~1|NVIDIA CUDA:SRC~1|source"}, "bin": {"cuda", "bin"},
 			"a": {"b", "a"}, "b": {"a", "b"}, "orphan": {"gone", "x"},
 		},
 		components: map[string]string{"compiler": "bin", "circle": "a", "lost": "orphan"},

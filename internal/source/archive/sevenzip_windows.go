@@ -42,13 +42,15 @@ func findSevenZip(r io.ReaderAt, size int64) (*io.SectionReader, error) {
 	for at := 0; ; at++ {
 		skipped := bytes.Index(head[at:], []byte(sevenZipMagic))
 		if at += skipped; skipped < 0 || at+startHeaderSize > len(head) {
-			return nil, fault.WithHint(errors.New("it is a Windows program with no 7z archive in it"), "take the installer that NVIDIA calls \"exe (local)\", or run `cuenv install VERSION`")
+			return nil, fault.WithHint(errors.New("it is a Windows program with no 7z archive in it"),
+				"take the installer that NVIDIA calls \"exe (local)\", or run `cuenv install VERSION`")
 		}
 		header, room := head[at:at+startHeaderSize], uint64(size)-uint64(at)-startHeaderSize
 		if crc32.ChecksumIEEE(header[12:]) != binary.LittleEndian.Uint32(header[8:]) {
 			continue
 		}
-		if offset, length := binary.LittleEndian.Uint64(header[12:]), binary.LittleEndian.Uint64(header[20:]); offset > room || length > room-offset {
+		if offset, length := binary.LittleEndian.Uint64(header[12:]), binary.LittleEndian.Uint64(header[20:]); offset > room ||
+			length > room-offset {
 			return nil, ErrTruncated
 		}
 		return io.NewSectionReader(r, int64(at), size-int64(at)), nil
@@ -70,7 +72,8 @@ func walkSevenZip(r io.ReaderAt, size int64, visit Visit) error {
 		if member.FileInfo().IsDir() {
 			continue
 		}
-		header := &tar.Header{Name: strings.ReplaceAll(member.Name, `\`, "/"), Typeflag: tar.TypeReg, Size: int64(min(member.UncompressedSize, maxBytes+1))}
+		header := &tar.Header{Name: strings.ReplaceAll(member.Name, `\`, "/"), Typeflag: tar.TypeReg,
+			Size: int64(min(member.UncompressedSize, maxBytes+1))}
 		if err := cleanName(header); err != nil {
 			return err
 		}

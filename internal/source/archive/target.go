@@ -23,7 +23,8 @@ const (
 	maxEntries = 1_000_000
 )
 
-var errTooLarge = fault.WithHint(fmt.Errorf("it unpacks to more than the limit of %d GiB or %d entries", maxBytes>>30, maxEntries), "no toolkit is that large; check where the file came from")
+var errTooLarge = fault.WithHint(fmt.Errorf("it unpacks to more than the limit of %d GiB or %d entries", maxBytes>>30, maxEntries),
+	"no toolkit is that large; check where the file came from")
 
 // Target is a directory that entries are written into, and never out of.
 // Several archives may be unpacked into it at once.

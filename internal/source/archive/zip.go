@@ -41,7 +41,8 @@ func walkZip(r io.ReaderAt, size int64, visit Visit) error {
 	body := bufio.NewReaderSize(nil, bufferSize)
 	for _, member := range members.File {
 		// Some Windows tools write backslashes.
-		header := &tar.Header{Name: strings.ReplaceAll(member.Name, `\`, "/"), Typeflag: tar.TypeReg, Mode: int64(member.Mode().Perm()), Size: int64(min(member.UncompressedSize64, maxBytes+1))}
+		header := &tar.Header{Name: strings.ReplaceAll(member.Name, `\`, "/"), Typeflag: tar.TypeReg,
+			Mode: int64(member.Mode().Perm()), Size: int64(min(member.UncompressedSize64, maxBytes+1))}
 		if strings.HasSuffix(header.Name, "/") {
 			header.Typeflag = tar.TypeDir
 		}

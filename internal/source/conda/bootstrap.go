@@ -64,7 +64,8 @@ func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	m.subdir = subdirs[host.Native().Platform()] // The program is for this machine, whichever the packages are for.
 	sum, known := micromambaSHA256[m.subdir]
 	if !known {
-		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir), "put micromamba 2 or later on PATH")
+		return "", fault.WithHint(fmt.Errorf("micromamba is missing, and cuenv knows no checksum for its %s build", m.subdir),
+			"put micromamba 2 or later on PATH")
 	}
 	if have, err := fsutil.SHA256(own); err == nil && have == sum && fsutil.Direct.IsProgram(own) {
 		return own, nil
@@ -73,10 +74,11 @@ func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	m.ui.Say("fetching micromamba %s (BSD-3-Clause) ...", micromambaRelease)
 	url := m.config.MicromambaMirror + "/" + micromambaRelease + "/micromamba-" + m.subdir
 	var program []byte // Held back until it is verified.
-	_, err := m.client.Fetch(ctx, "micromamba", []download.File{{Name: "micromamba", URL: url, Checksum: sum}}, func(_ int, r io.Reader) (err error) {
-		program, err = io.ReadAll(io.LimitReader(r, 256<<20))
-		return err
-	})
+	_, err := m.client.Fetch(ctx, "micromamba", []download.File{{Name: "micromamba", URL: url, Checksum: sum}},
+		func(_ int, r io.Reader) (err error) {
+			program, err = io.ReadAll(io.LimitReader(r, 256<<20))
+			return err
+		})
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch micromamba: %w", err)
 	}

@@ -67,7 +67,8 @@ type Source struct {
 func New(c config.Config, m tools.Machine, env shellinit.Environ, client *download.Client) *Source {
 	h := m.Host
 	return &Source{
-		mamba:      micromamba{found: new(string), config: c, env: env, ui: client.UI, client: client, subdir: subdirs[h.Platform()], foreign: h.Platform() != host.Native().Platform()},
+		mamba: micromamba{found: new(string), config: c, env: env, ui: client.UI, client: client,
+			subdir: subdirs[h.Platform()], foreign: h.Platform() != host.Native().Platform()},
 		machine:    m,
 		catalogues: map[string]catalogue{},
 	}
@@ -147,7 +148,8 @@ func (s *Source) planSpecs(ctx context.Context, request source.Request, specs []
 	var packages []store.Package
 	for _, p := range fresh {
 		plan.Size += p.Size
-		packages = append(packages, store.Package{Name: p.Name, Version: p.Version, Build: p.Build, SHA256: p.SHA256, Size: p.Size, License: p.License})
+		packages = append(packages, store.Package{Name: p.Name, Version: p.Version, Build: p.Build,
+			SHA256: p.SHA256, Size: p.Size, License: p.License})
 	}
 	plan.Packages = packages
 	size := plan.Size

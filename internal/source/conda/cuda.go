@@ -42,7 +42,8 @@ var componentPackages = map[string]string{
 
 func cudaRecipe() recipe {
 	return recipe{
-		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage, oldRuntimePackage}, runtimePackages(), releasePackages, slices.Sorted(maps.Values(componentPackages))),
+		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage, oldRuntimePackage}, runtimePackages(),
+			releasePackages, slices.Sorted(maps.Values(componentPackages))),
 		releases: cudaReleases,
 		specs:    cudaSpecs,
 		shape:    shapeToolkit,

@@ -31,7 +31,8 @@ const (
 // runLimit is enough for the largest toolkit on a slow line.
 const runLimit = 3 * time.Hour
 
-var errTooSlow = fault.WithHint(fmt.Errorf("micromamba did not finish in %v", runLimit), "run the command again; what it has fetched is kept")
+var errTooSlow = fault.WithHint(fmt.Errorf("micromamba did not finish in %v", runLimit),
+	"run the command again; what it has fetched is kept")
 
 // micromamba runs the program of that name.
 type micromamba struct {

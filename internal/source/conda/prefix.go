@@ -33,7 +33,8 @@ func keepForRunning(dir string, p record) error {
 	for _, name := range p.Files {
 		parent := filepath.Dir(name)
 		// A library whose only name ends in .so is loaded by that name.
-		linkName := parent == "lib" && strings.HasSuffix(name, ".so") && len(fsutil.Direct.Glob(filepath.Join(dir, parent), filepath.Base(name)+".*")) > 0
+		linkName := parent == "lib" && strings.HasSuffix(name, ".so") &&
+			len(fsutil.Direct.Glob(filepath.Join(dir, parent), filepath.Base(name)+".*")) > 0
 		if linkName || parent == "bin" || parent == "lib/pkgconfig" || parent == "lib" && strings.HasSuffix(name, ".a") ||
 			strings.HasPrefix(name, "include/") || strings.HasPrefix(name, "lib/cmake/") {
 			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {

@@ -17,7 +17,8 @@ const oldRuntimePackage = "cudatoolkit"
 
 // oldRuntimeComponents gives the first release whose package holds each.
 var oldRuntimeComponents = map[string]versions.Version{
-	"cublas": "9", "cufft": "9", "curand": "9", "cusolver": "9", "cusparse": "9", "npp": "9", "nvrtc": "9", "nvtx": "9", "cupti": "9", "nvjpeg": "10",
+	"cublas": "9", "cufft": "9", "curand": "9", "cusolver": "9", "cusparse": "9", "npp": "9",
+	"nvrtc": "9", "nvtx": "9", "cupti": "9", "nvjpeg": "10",
 }
 
 // runtimePackages hold the libraries of the components whose own packages add the headers.
@@ -58,7 +59,8 @@ func oldRuntimeRecipe(r recipe) recipe {
 
 // shapeOldRuntime adds the places where NVIDIA keeps these files. XLA and Numba look for libdevice and libnvvm there.
 func shapeOldRuntime(dir string, _ []record) error {
-	err := errors.Join(fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64")), os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
+	err := errors.Join(fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64")),
+		os.RemoveAll(filepath.Join(dir, "bin/.cudatoolkit-post-link.sh")))
 	for pattern, place := range map[string]string{"lib/libdevice*.bc": "nvvm/libdevice", "lib/libnvvm.so*": "nvvm/lib64"} {
 		for _, path := range fsutil.Direct.Glob(dir, pattern) {
 			name := filepath.Base(path)

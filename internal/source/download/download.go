@@ -70,7 +70,8 @@ func (c *Client) get(ctx context.Context, url string, from int64) (*http.Respons
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	// The parser's error would quote a part of the password, and so would a look-up of what it took for the host.
 	if err != nil || !isLocal(url) && request.URL.User == nil && regexp.MustCompile(`[^/]@`).MatchString(url) {
-		return nil, fault.WithHint(errors.New("the mirror's address cannot be read"), "check it; in a password write / as %%2F, # as %%23, ? as %%3F, a space as %%20 and %% as %%25")
+		return nil, fault.WithHint(errors.New("the mirror's address cannot be read"),
+			"check it; in a password write / as %%2F, # as %%23, ? as %%3F, a space as %%20 and %% as %%25")
 	}
 	defer c.UI.Remind("still waiting for %s to answer", request.URL.Host)()
 	if from > 0 {
@@ -139,7 +140,8 @@ func (c *Client) fetchDocument(ctx context.Context, url string) ([]byte, error) 
 		data, err = c.readDocument(ctx, url)
 	}
 	if errors.As(err, new(brokenOff)) {
-		return nil, cmp.Or(ctx.Err(), fault.WithHint(fmt.Errorf("the download of %s broke off: %w", filepath.Base(url), err), "run the command again"))
+		return nil, cmp.Or(ctx.Err(), fault.WithHint(fmt.Errorf("the download of %s broke off: %w", filepath.Base(url), err),
+			"run the command again"))
 	}
 	if err != nil {
 		return nil, err

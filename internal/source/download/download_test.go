@@ -40,17 +40,19 @@ func newRig(t *testing.T, answers ...http.HandlerFunc) *rig {
 	}))
 	t.Cleanup(server.Close)
 	r.url = server.URL
-	r.client = &Client{Cache: t.TempDir(), Checksums: t.TempDir(), Pause: time.Millisecond, Patience: time.Minute, UI: ui.New(nil, &r.said, func(string) string { return "" })}
+	r.client = &Client{Cache: t.TempDir(), Checksums: t.TempDir(), Pause: time.Millisecond, Patience: time.Minute,
+		UI: ui.New(nil, &r.said, func(string) string { return "" })}
 	return r
 }
 
 // fetch returns the body, or the error's text.
 func (r *rig) fetch(checksum string, size int) string {
 	var got []byte
-	_, err := r.client.Fetch(r.Context(), "", []File{{Name: "f", URL: r.url, Checksum: checksum, Size: int64(size)}}, func(_ int, stream io.Reader) (err error) {
-		got, err = io.ReadAll(stream)
-		return err
-	})
+	_, err := r.client.Fetch(r.Context(), "", []File{{Name: "f", URL: r.url, Checksum: checksum, Size: int64(size)}},
+		func(_ int, stream io.Reader) (err error) {
+			got, err = io.ReadAll(stream)
+			return err
+		})
 	if err != nil {
 		return err.Error()
 	}

@@ -75,7 +75,8 @@ func (c *Client) fetch(ctx context.Context, published File, progress func(int64)
 		return Fetched{}, err
 	}
 	// What an earlier run left is verified before it is used, so that it can still be fetched afresh.
-	if size := max(fsutil.Size(c.cached(f)), fsutil.Size(c.cached(f)+".part")); f.Checksum != "" && (size > 0 || fsutil.Direct.Exists(c.cached(f))) {
+	if size := max(fsutil.Size(c.cached(f)), fsutil.Size(c.cached(f)+".part")); f.Checksum != "" &&
+		(size > 0 || fsutil.Direct.Exists(c.cached(f))) {
 		if f.Size == size && fsutil.Direct.Exists(c.cached(f)) { // That may have been measured from the very file.
 			f.Size = 0
 		}

@@ -77,7 +77,8 @@ func (c *Client) receive(ctx context.Context, f File, t *transfer) error {
 			fruitless = 0
 		}
 		if fruitless == retries {
-			return fault.WithHint(fmt.Errorf("the download of %s keeps breaking off: %w", f.Name, broken.error), "run the command again; it resumes")
+			return fault.WithHint(fmt.Errorf("the download of %s keeps breaking off: %w", f.Name, broken.error),
+				"run the command again; it resumes")
 		}
 		if t.have == before {
 			c.UI.Say("the download of %s broke off (%v); trying again", f.Name, broken.error)

@@ -45,7 +45,8 @@ func (s Source) Plan(ctx context.Context, r source.Request) (source.Plan, error)
 	const furthest = 10
 	for step := 0; step <= min(minor, furthest); step++ {
 		tag := versions.Version(fmt.Sprintf("%d.%d", major, minor-step))
-		f, err := s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz", URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
+		f, err := s.Client.Measure(ctx, download.File{Name: "cuda-samples-" + string(tag) + ".tar.gz",
+			URL: s.Mirror + "/v" + string(tag) + ".tar.gz"})
 		if err == nil {
 			return source.PlanTree(s.Client, f, tag, "the BSD 3-Clause licence, as tag v"+string(tag)), nil
 		}

@@ -43,7 +43,8 @@ func arrange(dir, final string, h host.Host) error {
 		return err
 	}
 	// The targets directory is for tools with its path built in; nvcc needs both of its links or neither.
-	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget() + "/include": "../../include", h.CUDATarget() + "/lib": "../../lib"} {
+	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget() + "/include": "../../include",
+		h.CUDATarget() + "/lib": "../../lib"} {
 		if err := fsutil.LinkIfAbsent(target, filepath.Join(dir, name)); err != nil {
 			return err
 		}

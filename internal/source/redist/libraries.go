@@ -62,7 +62,8 @@ func (s *Source) planLibrary(ctx context.Context, r source.Request) (source.Plan
 	}
 	return source.Plan{Size: w.file.Size, Packages: []store.Package{w.record}, Licence: tools.Named(r.Tool).Licence,
 		Fetch: func(ctx context.Context, dir, _ string) ([]store.Package, error) {
-			packages, err := s.fetch(ctx, r.Tool+" "+string(r.Version), []wantedPackage{w}, dir, func(string) archive.Place { return archive.BelowTop })
+			packages, err := s.fetch(ctx, r.Tool+" "+string(r.Version), []wantedPackage{w}, dir,
+				func(string) archive.Place { return archive.BelowTop })
 			if err != nil || s.Host.IsWindows() {
 				return packages, err
 			}

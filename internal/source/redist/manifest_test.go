@@ -57,7 +57,8 @@ func TestEveryRealManifestPlansForEachPlatform(t *testing.T) {
 			testkit.Must(t, err)
 			testkit.Equal(t, strings.Join(minimal, " "), want)
 
-			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"}, Optional: cuda.ComponentsOf(versions.ProfileFull)}, platform)
+			all, _, err := m.choose(source.Request{Version: version, Required: []string{"cusolver"},
+				Optional: cuda.ComponentsOf(versions.ProfileFull)}, platform)
 			testkit.Must(t, err)
 			testkit.Lacks(t, strings.Join(all, " "), "driver", "nvidia", "compat", "fabric", "imex", "documentation")
 			for _, name := range all {
@@ -104,7 +105,8 @@ func TestShapesOfLaterReleases(t *testing.T) {
 }
 
 func FuzzManifest(f *testing.F) {
-	for _, seed := range []string{laterShapes, "null", `{"a": {"b": {"relative_path": "../x"}}}`, `{"a": {"b": {"relative_path": "x", "sha256": "../x"}}}`} {
+	for _, seed := range []string{laterShapes, "null", `{"a": {"b": {"relative_path": "../x"}}}`,
+		`{"a": {"b": {"relative_path": "x", "sha256": "../x"}}}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -126,7 +128,8 @@ func FuzzManifest(f *testing.F) {
 
 func TestAnArchiveNamedForCUDA10IsFor102Alone(t *testing.T) {
 	for name, want := range map[string]string{"_cuda10": "10.2", "_cuda10.2": "10.2", "_cuda11.5": "11", "_cuda11": "11", "": ""} {
-		m := manifest{"cudnn": {platforms: map[string]map[string]packageFile{"p": {"": {Path: "cudnn/p/cudnn-p-8.7.0.84" + name + "-archive.tar.xz"}}}}}
+		m := manifest{"cudnn": {platforms: map[string]map[string]packageFile{"p": {"": {Path: "cudnn/p/cudnn-p-8.7.0.84" +
+			name + "-archive.tar.xz"}}}}}
 		got := ""
 		for _, toolkit := range []versions.Version{"10.0", "10.1", "10.2", "11", "12"} {
 			if _, ok := m.build("cudnn", "p", toolkit); ok {

@@ -12,7 +12,8 @@ import (
 // Only the packages named here are ever fetched: manifests list drivers and daemons too.
 
 // corePackages compile and link a kernel. A release has whichever of them it has.
-var corePackages = []string{"cuda_nvcc", "cuda_cudart", "cuda_cccl", "cccl", "cuda_crt", "libnvvm", "libnvptxcompiler", "visual_studio_integration"}
+var corePackages = []string{"cuda_nvcc", "cuda_cudart", "cuda_cccl", "cccl", "cuda_crt",
+	"libnvvm", "libnvptxcompiler", "visual_studio_integration"}
 
 // componentPackages gives each component's own package, and then those that it needs where a release has them.
 var componentPackages = map[string][]string{

@@ -77,7 +77,8 @@ func (s *Source) labelsOf(ctx context.Context, product string) (map[versions.Ver
 			}
 		}
 		if len(labels) == 0 {
-			return fault.WithHint(fmt.Errorf("%s names no release", s.url(product, "")), "a mirror has to list that directory; check it, and any proxy")
+			return fault.WithHint(fmt.Errorf("%s names no release", s.url(product, "")),
+				"a mirror has to list that directory; check it, and any proxy")
 		}
 		return nil
 	})
@@ -154,7 +155,9 @@ func (s *Source) wanted(product string, m manifest, name string, f packageFile) 
 	}
 }
 
-func (s *Source) fetch(ctx context.Context, label string, wanted []wantedPackage, dir string, placeOf func(name string) archive.Place) (packages []store.Package, err error) {
+func (s *Source) fetch(
+	ctx context.Context, label string, wanted []wantedPackage, dir string, placeOf func(name string) archive.Place,
+) (packages []store.Package, err error) {
 	var list []download.File
 	for _, w := range wanted {
 		list = append(list, w.file)

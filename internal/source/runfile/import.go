@@ -33,7 +33,8 @@ type Importer struct {
 func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpacked, error) {
 	var contents *vendorfile.Contents
 	file, err := im.read(ctx, path, func(r io.Reader) (err error) {
-		contents, err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: r, Name: filepath.Base(path), Path: path}, dir, im.Host, vendorfile.Want{Main: true, Samples: true})
+		contents, err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: r, Name: filepath.Base(path), Path: path},
+			dir, im.Host, vendorfile.Want{Main: true, Samples: true})
 		return err
 	})
 	if err != nil {
@@ -45,7 +46,8 @@ func (im Importer) Import(ctx context.Context, path, dir string) ([]source.Unpac
 	}
 	for _, tree := range trees {
 		if tree.Version == "" {
-			return nil, fault.WithHint(fmt.Errorf("it holds %s, but does not say which version", tree.Tool), "put the version into the file's name, as its vendor does")
+			return nil, fault.WithHint(fmt.Errorf("it holds %s, but does not say which version", tree.Tool),
+				"put the version into the file's name, as its vendor does")
 		}
 	}
 	return trees, nil

@@ -42,15 +42,19 @@ func (s Source) measurePatches(ctx context.Context, r source.Request) (patches [
 }
 
 func (s Source) warnOfPatch(f download.File, err error) {
-	s.Client.UI.Warn(fault.WithHint(fmt.Errorf("going on without the patch %s: %w", f.Name, err), "if you get that file, `cuenv install ./%s` adds it", f.Name))
+	s.Client.UI.Warn(fault.WithHint(fmt.Errorf("going on without the patch %s: %w", f.Name, err),
+		"if you get that file, `cuenv install ./%s` adds it", f.Name))
 }
 
 // applyPatches lays each over the toolkit at dir, once all of it has been verified.
-func (s Source) applyPatches(ctx context.Context, r source.Request, patches []download.File, dir string) (applied []store.Package, err error) {
+func (s Source) applyPatches(
+	ctx context.Context, r source.Request, patches []download.File, dir string,
+) (applied []store.Package, err error) {
 	for n, f := range patches {
 		var root string
 		fetched, err := s.Client.Fetch(ctx, f.Name, []download.File{f}, func(_ int, stream io.Reader) error {
-			contents, err := vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: f.Name}, dir+".patch-"+strconv.Itoa(n), s.Host, vendorfile.Want{Main: true})
+			contents, err := vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: f.Name},
+				dir+".patch-"+strconv.Itoa(n), s.Host, vendorfile.Want{Main: true})
 			if err == nil && !contents.IsPatch() {
 				return contents.NothingKnown()
 			} else if err == nil {

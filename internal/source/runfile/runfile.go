@@ -39,7 +39,8 @@ func (s Source) Name() string { return Name }
 func (s Source) listed(tool string) []vendorfile.Listed {
 	return slices.DeleteFunc(vendorfile.Catalogue(), func(l vendorfile.Listed) bool {
 		holds := tools.Is(tool, tools.Toolkit) && l.Kind != vendorfile.SDKKind ||
-			tools.Is(tool, tools.Samples) && (l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
+			tools.Is(tool, tools.Samples) &&
+				(l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
 		return !holds || !source.Lists(Name, tool) || l.Platform != s.Host.NVIDIAPlatform()
 	})
 }
@@ -99,7 +100,8 @@ func (s Source) fetch(ctx context.Context, r source.Request, list []download.Fil
 	want := vendorfile.Want{Main: tools.Is(r.Tool, tools.Toolkit), Samples: tools.Is(r.Tool, tools.Samples)}
 	contents := make([]*vendorfile.Contents, len(list))
 	fetched, err := s.Client.Fetch(ctx, r.Tool+" "+string(r.Version), list, func(i int, stream io.Reader) (err error) {
-		contents[i], err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: list[i].Name}, dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
+		contents[i], err = vendorfile.Unpack(ctx, vendorfile.Input{Reader: stream, Name: list[i].Name},
+			dir+".unpacked-"+strconv.Itoa(i), s.Host, want)
 		return err
 	})
 	if err != nil {

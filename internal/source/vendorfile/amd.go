@@ -21,7 +21,8 @@ func (c *Contents) ArrangeAMDSDK() (licence string, err error) {
 	lib := c.path(mainDir, "lib", cpu)
 	drivers := fsutil.Direct.Glob(lib, "sdk/libamdocl[36][24].so")
 	if len(drivers) != 1 {
-		return "", fault.WithHint(fmt.Errorf("it is for another CPU: it has no OpenCL for %s", c.host.CPU()), "get the installer for this machine")
+		return "", fault.WithHint(fmt.Errorf("it is for another CPU: it has no OpenCL for %s", c.host.CPU()),
+			"get the installer for this machine")
 	}
 	for _, library := range fsutil.Direct.Glob(lib, "sdk/lib*") {
 		name := filepath.Base(library)

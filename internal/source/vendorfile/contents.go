@@ -88,10 +88,13 @@ func (c *Contents) NothingKnown() error {
 		return fault.WithHint(errors.New("it only adds NVIDIA's network repository to apt, and holds no toolkit"), "run %s", advice)
 	}
 	if c.windowsProgram {
-		return fault.WithHint(errors.New("it holds no toolkit; it may be a driver, or an installer that fetches its parts"), "take the installer that NVIDIA calls \"exe (local)\", or run `cuenv install VERSION`")
+		return fault.WithHint(errors.New("it holds no toolkit; it may be a driver, or an installer that fetches its parts"),
+			"take the installer that NVIDIA calls \"exe (local)\", or run `cuenv install VERSION`")
 	}
 	if len(fsutil.Direct.Glob(c.Main(), "bin/nvcc*")) > 0 {
-		return fault.WithHint(fmt.Errorf("it holds a toolkit for another system than %s", c.host.Platform()), "get the installer for this machine")
+		return fault.WithHint(fmt.Errorf("it holds a toolkit for another system than %s", c.host.Platform()),
+			"get the installer for this machine")
 	}
-	return fault.WithHint(errors.New("it holds no toolkit, samples, SDK or gcc that cuenv knows"), "see `cuenv install --help` for the files that can be installed")
+	return fault.WithHint(errors.New("it holds no toolkit, samples, SDK or gcc that cuenv knows"),
+		"see `cuenv install --help` for the files that can be installed")
 }

@@ -48,14 +48,16 @@ func (c *Contents) ArrangeCuDNN() (d CuDNN, err error) {
 		libraries = append(libraries, fsutil.Direct.Glob(d.Root, "bin/*/cudnn*.dll")...)
 	}
 	if len(libraries) == 0 {
-		return d, fault.WithHint(fmt.Errorf("it has cuDNN's header, but no library for %s", c.host.Platform()), "get NVIDIA's archive for this system")
+		return d, fault.WithHint(fmt.Errorf("it has cuDNN's header, but no library for %s", c.host.Platform()),
+			"get NVIDIA's archive for this system")
 	}
 	library := slices.Max(libraries)
 	if err := c.host.CheckProgram(library); err != nil {
 		return d, err
 	}
 	if d.ForCUDA = cmp.Or(builtWith(library), cudaInName(c.names[0])); d.ForCUDA == "" {
-		return d, fault.WithHint(errors.New("it holds cuDNN, but does not say for which CUDA"), "give it the name that NVIDIA does, such as cudnn-10.0-linux-x64-v7.6.5.32.tgz")
+		return d, fault.WithHint(errors.New("it holds cuDNN, but does not say for which CUDA"),
+			"give it the name that NVIDIA does, such as cudnn-10.0-linux-x64-v7.6.5.32.tgz")
 	}
 	if c.host.IsWindows() {
 		return d, nil
@@ -63,7 +65,8 @@ func (c *Contents) ArrangeCuDNN() (d CuDNN, err error) {
 	if lib := filepath.Join(d.Root, "lib"); !fsutil.Direct.Exists(lib) {
 		err = os.Rename(lib+"64", lib)
 	}
-	return d, errors.Join(err, fsutil.LinkIfAbsent("lib", filepath.Join(d.Root, "lib64")), cuda.HomeAt(fsutil.Direct, d.Root).LinkLibraryNames())
+	return d, errors.Join(err, fsutil.LinkIfAbsent("lib", filepath.Join(d.Root, "lib64")),
+		cuda.HomeAt(fsutil.Direct, d.Root).LinkLibraryNames())
 }
 
 func headerVersion(root string) versions.Version {

@@ -23,7 +23,8 @@ const (
 var templatePackages = []string{"libthrust-dev", "libcub-dev", "libcu++-dev"}
 
 func isLibraryPackage(name string) bool {
-	return regexp.MustCompile(`^lib(cudart|cublas(lt)?|nvblas|cufftw?|curand|cusolver(mg)?|cusparse|npp[a-z]*|nvjpeg|nvrtc(-builtins)?|nvtoolsext|` +
+	return regexp.MustCompile(`^lib(cudart|cublas(lt)?|nvblas|cufftw?|curand|cusolver(mg)?|cusparse|` +
+		`npp[a-z]*|nvjpeg|nvrtc(-builtins)?|nvtoolsext|` +
 		`nvvm|nvgraph|nvjitlink|nvfatbin|cupti|cufile(-rdma)?|accinj64|cuinj64)(-?[\d.]+|-dev)?$|^libnvidia-ml-dev$`).MatchString(name)
 }
 
@@ -66,12 +67,14 @@ func (d Distribution) Check(h host.Host) (release versions.Version, err error) {
 	for _, p := range d {
 		switch {
 		case h.IsWindows() || p.Architecture != cpu && p.Architecture != "all":
-			return "", fault.WithHint(fmt.Errorf("%s is for another CPU or system: Linux on %s, and this machine is %s", p.Package, p.Architecture, h.Platform()), "get the packages for this machine")
+			return "", fault.WithHint(fmt.Errorf("%s is for another CPU or system: Linux on %s, and this machine is %s",
+				p.Package, p.Architecture, h.Platform()), "get the packages for this machine")
 		case slices.Contains(templatePackages, p.Package):
 		case release == "":
 			first, release = p, releaseOf(p)
 		case releaseOf(p) != release:
-			return "", fault.WithHint(fmt.Errorf("%s is of cuda %s, and %s of cuda %s", first.Package, release, p.Package, releaseOf(p)), "take all the packages from one release of the distribution, and install one toolkit at a time")
+			return "", fault.WithHint(fmt.Errorf("%s is of cuda %s, and %s of cuda %s", first.Package, release, p.Package, releaseOf(p)),
+				"take all the packages from one release of the distribution, and install one toolkit at a time")
 		}
 	}
 	needed := slices.DeleteFunc(d.Missing(), func(name string) bool { return !isEssential(name) })

@@ -76,13 +76,15 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/%[1]s/lib/stubs" "-L$(TOP)/%[1]s/lib"
 func ArrangeDistribution(dir string, h host.Host) error {
 	home := cuda.HomeAt(fsutil.Direct, dir)
 	if !fsutil.Direct.IsProgram(home.NVCC()) || !fsutil.Direct.Exists(filepath.Join(dir, h.CUDATarget(), "include/cuda_runtime_api.h")) {
-		return fault.WithHint(errors.New("the packages hold no nvcc, or no headers"), "download %s and %s again", compilerPackage, headersPackage)
+		return fault.WithHint(errors.New("the packages hold no nvcc, or no headers"),
+			"download %s and %s again", compilerPackage, headersPackage)
 	}
 	if err := cmp.Or(h.CheckProgram(home.NVCC()), checkNVVM(dir), home.LinkTargets()); err != nil {
 		return err
 	}
 	// The names of libraries whose packages were not given. They come back with those.
-	for _, link := range slices.Concat(fsutil.Direct.Glob(home.Lib(), "*"), fsutil.Direct.Glob(dir, "nvvm/lib64/*"), fsutil.Direct.Glob(dir, "bin/*")) {
+	for _, link := range slices.Concat(fsutil.Direct.Glob(home.Lib(), "*"),
+		fsutil.Direct.Glob(dir, "nvvm/lib64/*"), fsutil.Direct.Glob(dir, "bin/*")) {
 		if !fsutil.Direct.Exists(link) {
 			if err := os.Remove(link); err != nil {
 				return err

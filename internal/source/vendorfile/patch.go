@@ -56,7 +56,8 @@ func (c *Contents) gatherPatch() (dir string, err error) {
 	err = archive.Unpack(dir, func(t *archive.Target) error {
 		var put archive.Visit
 		put = func(e archive.Entry) error {
-			if placeInPatch(e.Name) == "" && (e.IsInstaller() || strings.Contains(path.Base(e.Name), ".tar") || path.Ext(e.Name) == ".tgz") && e.Header.Size > 0 {
+			if placeInPatch(e.Name) == "" && (e.IsInstaller() || strings.Contains(path.Base(e.Name), ".tar") || path.Ext(e.Name) == ".tgz") &&
+				e.Header.Size > 0 {
 				return e.Walk(put)
 			}
 			return t.Put(e, placeInPatch)

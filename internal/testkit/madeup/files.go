@@ -17,10 +17,11 @@ func ToolkitFiles(version versions.Version, newestGCC string) map[string]string 
 	var major, minor int
 	_, _ = fmt.Sscanf(string(version), "%d.%d", &major, &minor)
 	return map[string]string{
-		"bin/nvcc":                                  fmt.Sprintf("#!/bin/sh\necho nvcc %s \"$@\"\n", version),
-		"bin/nvcc.profile":                          "TOP = $(_HERE_)/..\n",
-		"include/cuda_runtime_api.h":                fmt.Sprintf("#define CUDART_VERSION %d\n", major*1000+minor*10),
-		"include/crt/host_config.h":                 "#error -- unsupported GNU version! gcc versions later than " + newestGCC + " are not supported!\n",
+		"bin/nvcc":                   fmt.Sprintf("#!/bin/sh\necho nvcc %s \"$@\"\n", version),
+		"bin/nvcc.profile":           "TOP = $(_HERE_)/..\n",
+		"include/cuda_runtime_api.h": fmt.Sprintf("#define CUDART_VERSION %d\n", major*1000+minor*10),
+		"include/crt/host_config.h": "#error -- unsupported GNU version! gcc versions later than " +
+			newestGCC + " are not supported!\n",
 		fmt.Sprintf("lib64/libcudart.so.%d", major): "",
 	}
 }
@@ -63,8 +64,10 @@ func Publish(t testing.TB, mirror, label string, packages map[string]pack.Files,
 // PublishRelease publishes a stand-in release, whose manifest lists a driver too.
 func PublishRelease(t testing.TB, mirror string, label versions.Version) {
 	Publish(t, mirror, string(label), map[string]pack.Files{
-		"cuda_nvcc":      {"bin/nvcc": ToolkitFiles(label, "")["bin/nvcc"], "include/crt/host_config.h": ToolkitFiles(label, "13")["include/crt/host_config.h"]},
-		"cuda_cudart":    {"lib/libcudart.so": "-> libcudart.so.1", "lib/libcudart.so.1": "", "pkg-config/cudart.pc": "cudaroot=/usr/local/cuda\n"},
+		"cuda_nvcc": {"bin/nvcc": ToolkitFiles(label, "")["bin/nvcc"],
+			"include/crt/host_config.h": ToolkitFiles(label, "13")["include/crt/host_config.h"]},
+		"cuda_cudart": {"lib/libcudart.so": "-> libcudart.so.1", "lib/libcudart.so.1": "",
+			"pkg-config/cudart.pc": "cudaroot=/usr/local/cuda\n"},
 		"libcublas":      {"include/cublas_v2.h": ""},
 		"cuda_nvrtc":     {"include/nvrtc.h": ""},
 		"libcusparse":    {"include/cusparse.h": "", "lib/libcusparse.so": ""},

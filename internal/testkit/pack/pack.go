@@ -78,7 +78,8 @@ const tripwire = ": >\"$HOME/installer-was-run\"; exit 1\n"
 // Runfile returns an installer with the header fields of makeself 2.1.
 func (f Files) Runfile(label string) string {
 	payload := f.Under(".").TarGz()
-	return fmt.Sprintf("#!/bin/sh\n# Makeself 2.1.5\nCRCsum=\"0000000000\"\nMD5=\"%x\"\nlabel=\"%s\"\nfilesizes=\"%d\"\n%s\toffset=`head -n 9 \"$1\" | wc -c`\nexit\n",
+	return fmt.Sprintf("#!/bin/sh\n# Makeself 2.1.5\nCRCsum=\"0000000000\"\nMD5=\"%x\"\nlabel=\"%s\"\nfilesizes=\"%d\"\n"+
+		"%s\toffset=`head -n 9 \"$1\" | wc -c`\nexit\n",
 		md5.Sum([]byte(payload)), label, len(payload), tripwire) + payload
 }
 
