@@ -60,12 +60,14 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(func() Tool {
+func init() { register(sums); register(tinycc) }
+
+func sums() Tool {
 	return Tool{Name: "sums", Role: Library, Conda: Conda{Packages: []string{"libsums"}},
 		Variables: []string{"SUMS_ROOT"}, Loads: []string{"curand"}}
-})
+}
 
-var _ = register(func() Tool {
+func tinycc() Tool {
 	return Tool{
 		Name: "tinycc", Role: HostCompiler, Conda: Conda{Packages: []string{"tinycc_{platform}"}}, Commands: []string{"tcc", "t++"},
 		Command: func(i versions.Installation, name string) string { return filepath.Join(i.Path, "bin", name) },
@@ -73,7 +75,7 @@ var _ = register(func() Tool {
 			return cuda.CompilerRange{Max: "17"}, "17"
 		}},
 	}
-})
+}
 `
 
 func TestALibraryAndAHostCompilerNeedOnlyTheirDescriptors(t *testing.T) {

@@ -177,7 +177,7 @@ func (u *user) start(program string, args ...string) (process *os.Process, wait 
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	testkit.Must(u, cmd.Start())
 	return cmd.Process, func() result {
-		_ = cmd.Wait() // The status says it all.
+		_ = cmd.Wait() // The caller needs only the exit status.
 		return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 	}
 }

@@ -35,7 +35,7 @@ func ProjectDir(dir, home string) string {
 // it chooses is changed there instead. It returns the file that holds each spec.
 func Record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
 	var holders []string
-	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Saving reports a failure.
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Saving the file will report any error.
 	err := fsutil.Editing(filepath.Dir(path), func() (err error) {
 		holders, err = record(path, tools, specs, options)
 		return err

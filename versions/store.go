@@ -75,7 +75,7 @@ func (r StoreReader) Generation() (path string, present bool) {
 	if tokens := s.tokens(files); len(tokens) > 0 {
 		return tokens[0], true
 	}
-	if files.Exists(s.generationDir()) { // It was purged, or is someone else's.
+	if files.Exists(s.generationDir()) { // Its token was purged, or the directory is someone else's.
 		return filepath.Join(s.generationDir(), firstToken), false
 	}
 	return s.generationDir(), false

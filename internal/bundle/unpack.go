@@ -32,7 +32,7 @@ func Is(path string) bool {
 	}
 	defer f.Close()
 	first := ""
-	_ = archive.Walk(f, func(e archive.Entry) error { // The first name says it all.
+	_ = archive.Walk(f, func(e archive.Entry) error { // Only the first name is needed.
 		first = e.Name
 		return fs.SkipAll
 	})

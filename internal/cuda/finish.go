@@ -49,7 +49,7 @@ exec "${self%nvcc}` + realNVCC + `" "$@"
 `
 
 // admitGCC lets GCCVariable lead the PATH of an nvcc that has no NVCC_CCBIN.
-// Unlike -ccbin, that gives way to the caller's choice. A line in nvcc.profile will not do:
+// Unlike -ccbin, that lets the caller choose another compiler. A line in nvcc.profile will not do:
 // nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
 func (h Home) admitGCC(version versions.Version) error {
 	moved := filepath.Join(h.Bin(), realNVCC)

@@ -32,7 +32,7 @@ var gccByRelease = []struct {
 	{"13.4", CompilerRange{"6", "16"}, "16"},
 }
 
-// newestKnown is the last release that the table speaks for.
+// newestKnown is the last release that the table covers.
 const newestKnown versions.Version = "13.5"
 
 // badPairs pass nvcc's version check and then fail on a standard header.

@@ -26,7 +26,7 @@ func ReadRecord[T any](v View, path string, record *T, format *int, knownFormat 
 		err = errors.New("it has no format number")
 	}
 	if err != nil {
-		return fmt.Errorf("%s is %w: %v", path, ErrDamaged, err) //nolint:errorlint // Messages take two wrapped errors for two failures.
+		return fmt.Errorf("%s is %w: %v", path, ErrDamaged, err) //nolint:errorlint // With two %w, the UI would print this as two errors.
 	}
 	return nil
 }

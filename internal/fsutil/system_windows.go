@@ -77,7 +77,7 @@ func DiskFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
 }
 
-// identity takes each file for one with a single name, since a listing does not tell.
+// identity assumes that a file has one name, since a listing on Windows does not count them.
 func identity(fs.FileInfo) (id, names uint64) { return 0, 1 }
 
 // Writable reports whether this process may change what a directory holds. On Windows only trying tells.

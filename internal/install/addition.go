@@ -52,7 +52,7 @@ var errNoCompilerThere = errors.New("the tree's source has only its libraries")
 // canComplete reports whether the source of a toolkit's libraries is to supply its compiler too.
 func (j *job) canComplete(ctx context.Context, s source.Source) bool {
 	releases, err := s.Releases(ctx, j.query(j.receipt.Version))
-	unknown := err != nil && !errors.Is(err, source.ErrNotCarried) // Asking again reports it.
+	unknown := err != nil && !errors.Is(err, source.ErrNotCarried) // Planning from this source will report the error.
 	return (unknown || slices.Contains(releases, j.receipt.Version)) && (j.entry == nil || j.entry.Source == s.Name())
 }
 
@@ -78,7 +78,8 @@ func (j *job) enlarges(base versions.Installation) bool {
 		return false
 	}
 	switch has := grown.receipt; {
-	case has.Profile == versions.ProfileRuntime && brought.Profile != has.Profile: // Its components have no headers, so they count no longer.
+	// The runtime profile's components have no headers, so they are not counted.
+	case has.Profile == versions.ProfileRuntime && brought.Profile != has.Profile:
 		grown.receipt.Profile, grown.receipt.Components = brought.Profile, brought.Components
 	case brought.Profile == versions.ProfileRuntime && brought.Profile != has.Profile:
 	case brought.Profile.Includes(has.Profile):

@@ -46,12 +46,12 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 		j.receipt.Hashed, j.receipt.Programs = true, nil
 	}
 	j.receipt.Programs = union(j.receipt.Programs, in.Inventory.VitalFiles(j.at(j.staged)))
-	others, _ := in.Inventory.Stored(versions.Spec{Tool: j.Tool, Version: versions.Latest}) // Without them it only takes more room.
+	others, _ := in.Inventory.Stored(versions.Spec{Tool: j.Tool, Version: versions.Latest}) // Without them the tree only takes more space.
 	size, err := store.Dedupe(j.at(j.staged), others)
 	if err != nil {
 		return err
 	}
-	if j.base == nil || j.receipt.Size != 0 { // Having no size is what keeps an older tree from being pruned.
+	if j.base == nil || j.receipt.Size != 0 { // A receipt without a size stays so, since that keeps its tree from being pruned.
 		j.receipt.Size = max(size, 1)
 	}
 	kept := slices.DeleteFunc(slices.Clone(j.have), func(had store.Package) bool {

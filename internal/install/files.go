@@ -46,7 +46,7 @@ func (in Installer) RunFiles(ctx context.Context, paths []string) (Outcome, erro
 			}
 			if err == nil {
 				err = in.try(ctx, selection, t, j.Tool)
-			} else { // Whoever installs from a file may have no network, so the toolkit stays without its gcc.
+			} else { // The user may have no network, so the toolkit is installed even if its gcc cannot be.
 				err = errors.Join(err, fault.WithHint(fmt.Errorf("%s is installed, but has no gcc yet", j),
 					"install one from an archive, or adopt one with `cuenv link PATH`"))
 			}
@@ -127,7 +127,7 @@ func (in Installer) take(ctx context.Context, t *transaction, tree source.Unpack
 	return err
 }
 
-// takeAgain uses a file whose tree is installed already to mend that tree, if it is damaged.
+// takeAgain uses a file whose tree is installed already to repair that tree, if it is damaged.
 func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error {
 	if i := j.at(in.final(j)); t.jobFor(i) == nil {
 		if !store.Owns(in.Inventory.Store, i) {

@@ -43,7 +43,7 @@ type Order struct {
 	Strict bool
 }
 
-// Outcome is what an order came to.
+// Outcome is the result of an order.
 type Outcome struct {
 	// Changed lists what was installed or added to.
 	Changed []versions.Installation

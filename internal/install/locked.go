@@ -43,7 +43,7 @@ func (in Installer) audit(order Order) error {
 		i, missing, err := in.examine(order, choice.Tool)
 		entry := order.entryFor(i.Tool, i.Version, i.ForCUDA)
 		if err != nil || missing != nil || entry == nil {
-			continue // Installing reports or mends these.
+			continue // The install that follows reports or fixes these.
 		}
 		packages, err := store.ReadPackages(i)
 		if err != nil {

@@ -152,7 +152,7 @@ func (in Installer) describeInstalled(ctx context.Context, i versions.Installati
 	}
 	if content.Profile == "" {
 		if content.Profile = j.receipt.Profile; content.Profile == versions.ProfileFull {
-			content.Profile = versions.ProfileDefault // What a colleague would get.
+			content.Profile = versions.ProfileDefault // A colleague's install would get this profile.
 		}
 	}
 	installed := j.have
@@ -161,7 +161,7 @@ func (in Installer) describeInstalled(ctx context.Context, i versions.Installati
 		j.Packages = installed
 		return j, nil
 	}
-	// The tree holds more or less than this project asks for, so its source has to say which packages that comes to.
+	// The tree holds more or less than this project asks for, so its source has to say which packages the project needs.
 	s, err := in.sourceOf(j)
 	if err != nil {
 		return nil, err

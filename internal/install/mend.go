@@ -13,12 +13,12 @@ import (
 )
 
 // mend brings the trees of the user's own store up to today's fix-ups, fetching nothing.
-// A tree that cannot be mended works as it did, so a failure is only a warning.
+// A tree that cannot be updated works as it did, so a failure is only a warning.
 func (in Installer) mend(ctx context.Context) {
 	for _, i := range in.outdated() {
 		outcome, err := in.transact(ctx, func(t *transaction) error {
 			j := &job{gap: gap{Need: resolve.Need{Tool: i.Tool}}}
-			if !in.isOutdated(i) { // Another command was first.
+			if !in.isOutdated(i) { // Another command has done this already.
 				return nil
 			}
 			if err := j.extend(i); err != nil {
@@ -43,7 +43,7 @@ func (in Installer) outdated() (trees []versions.Installation) {
 		if tool.Fixups == nil {
 			continue
 		}
-		stored, _ := in.Inventory.Store.List(tool.Name, versions.Latest) // Whatever needs the list reports its failure.
+		stored, _ := in.Inventory.Store.List(tool.Name, versions.Latest) // A command that needs this list will report any error.
 		for _, i := range stored {
 			if i.Kind == versions.Installed && in.isOutdated(i) && fsutil.Writable(i.Path) && fsutil.Writable(in.Inventory.Store.Root) {
 				trees = append(trees, i)
@@ -59,5 +59,5 @@ func (in Installer) isOutdated(i versions.Installation) bool {
 		return false
 	}
 	r, err := store.ReadReceipt(fsutil.Direct, i)
-	return err == nil && r.Fixups < current && in.Inventory.CheckPrograms(i) == nil // Restoring a damaged tree mends it too.
+	return err == nil && r.Fixups < current && in.Inventory.CheckPrograms(i) == nil // Repairing a damaged tree updates it too.
 }

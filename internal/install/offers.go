@@ -21,7 +21,7 @@ type Offer struct {
 }
 
 // Offers lists what can be installed, source by source and newest first within
-// each. A source that cannot be reached gives way to the next, and is among the failures.
+// each. A source that cannot be reached is skipped, and its error is among the failures.
 func (in Installer) Offers(ctx context.Context, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
 	return offersOf(ctx, in.Sources(tool), gap{Need: resolve.Need{Tool: tool}, forCUDA: forCUDA})
 }

@@ -74,7 +74,7 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 			return nil, err
 		}
 	}
-	// A source that lacks the version, or cannot be reached, gives way to the next.
+	// If a source lacks the version or cannot be reached, the next one is tried.
 	var setbacks, failures []error
 	var lacking []source.Source
 	for _, s := range sources {

@@ -19,7 +19,7 @@ import (
 	"cuenv/versions"
 )
 
-// restoreLost repairs the trees that an order comes to, if they have lost their programs or their records.
+// restoreLost repairs the trees that an order uses, if they have lost their programs or their records.
 func (in Installer) restoreLost(ctx context.Context, order Order) error {
 	var repaired []versions.Installation
 	for {
@@ -58,7 +58,7 @@ func (in Installer) Repair(ctx context.Context, i versions.Installation, depth s
 	}
 	outcome, err := in.transact(ctx, func(t *transaction) error {
 		report, err := store.Verify(ctx, i, in.Inventory.Expected(i), depth)
-		if err != nil || report.Sound() { // Another command may have been first.
+		if err != nil || report.Sound() { // Another command may have done this already.
 			return err
 		}
 		in.UI.Say("%s is damaged: %s; restoring it ...", tools.Label(i), report.Summary())
@@ -118,7 +118,7 @@ func fileNames(packages []store.Package) string {
 	return cmp.Or(strings.Join(names, " "), "those files")
 }
 
-// restore builds the job's tree, and mends the installed one from it. What cannot be mended goes into t.trial.
+// restore builds the job's tree, and repairs the installed one from it. Damage that remains is reported in t.trial.
 func (in Installer) restore(ctx context.Context, t *transaction, j *job, report store.Report) error {
 	installed := j.at(in.final(j))
 	had, packagesErr := store.ReadPackages(installed)

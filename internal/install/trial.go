@@ -23,7 +23,7 @@ func (in Installer) try(ctx context.Context, selection versions.Selection, t *tr
 	if tools.Named(tool).Trial.Command == "" {
 		return nil
 	}
-	selection.LibraryPath = versions.LibraryPathAlways // Whoever turns it off has other ways of loading the libraries.
+	selection.LibraryPath = versions.LibraryPathAlways // A user who turns this off loads the libraries in some other way.
 	activation := proc.Activate(in.after(t.jobs...).Inventory, selection)
 	for _, trial := range activation.Trials(tools.Named(tool)) {
 		if !in.Inventory.HasHostCompiler() {

@@ -5,7 +5,7 @@ import (
 	"cuenv/versions"
 )
 
-// InUse is what one tool comes to here, and who chose it.
+// InUse is the version of one tool that is used here, and who chose it.
 type InUse struct {
 	Tool      string           `json:"tool"`
 	Wanted    versions.Version `json:"wanted"`

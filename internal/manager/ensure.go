@@ -9,7 +9,7 @@ import (
 	"cuenv/versions"
 )
 
-// ensured is what an order came to, and what its selection now comes to.
+// ensured is the outcome of an order, and the activation of its selection afterwards.
 type ensured struct {
 	install.Outcome
 	Activation *resolve.Activation

@@ -22,7 +22,7 @@ type InstallRequest struct {
 	Locked bool
 }
 
-// InstallResult is what an install came to.
+// InstallResult says what an install changed.
 type InstallResult struct {
 	install.Outcome
 	// AlreadyHere summarises each part of the request that needed nothing.

@@ -47,7 +47,7 @@ func (m *Manager) inRepository() bool {
 	return false
 }
 
-// withContent returns a selection whose profile gives way to the flags', and whose components gain theirs.
+// withContent returns a selection with the flags' profile, if they name one, and with their components added.
 func withContent(s versions.Selection, flags versions.Options) (versions.Selection, error) {
 	s.Profile = cmp.Or(flags.Profile, s.Profile)
 	s.Components = slices.Concat(s.Components, flags.Components)

@@ -79,7 +79,7 @@ func (m *Manager) removable(spec versions.Spec) ([]versions.Installation, error)
 	}
 }
 
-// confirmRemoval says which known projects use what is doomed, and asks before deleting what is in use.
+// confirmRemoval says which known projects use these versions, and asks before deleting what is in use.
 func (m *Manager) confirmRemoval(ctx context.Context, doomed []versions.Installation) bool {
 	uses, _ := m.usage() // A project that cannot be read is no reason to keep quiet about the others.
 	for _, i := range doomed {

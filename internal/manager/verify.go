@@ -27,7 +27,7 @@ type Verified struct {
 	Repaired bool `json:"repaired,omitempty"`
 }
 
-// VerifyResult is what verifying came to.
+// VerifyResult says what verifying found.
 type VerifyResult struct {
 	Trees []Verified
 	// Failure is the damage that remains, and whatever could not be checked.

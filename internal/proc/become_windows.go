@@ -25,7 +25,7 @@ func become(program string, args []string, env shellinit.Environ) error {
 		return err
 	}
 	tieToThisProcess(cmd.Process.Pid)
-	_ = cmd.Wait() // The status says it all.
+	_ = cmd.Wait() // The caller needs only the exit status.
 	return Ended(cmd.ProcessState.ExitCode())
 }
 

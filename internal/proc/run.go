@@ -14,7 +14,7 @@ import (
 	"cuenv/versions"
 )
 
-// Which returns the real program that a command comes to in env. A selected
+// Which returns the real program that a command runs in env. A selected
 // tool's command is never taken from another copy of the tool.
 func Which(files fsutil.View, command string, env shellinit.Environ, a *resolve.Activation) (string, error) {
 	if filepath.Base(command) != command {

@@ -188,7 +188,7 @@ func Encode(argv, environ []string, cache string, basis Basis, a Answer) (file s
 	}
 	var checked []string
 	for pair := range slices.Chunk(basis.Stamps, 2) {
-		if pair[1] != "" || !slices.Contains(skipped, pair[0]) { // Each asker's own climb covers those.
+		if pair[1] != "" || !slices.Contains(skipped, pair[0]) { // Every lookup checks those anyway, on its way up to the project.
 			checked = append(checked, pair...)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"cuenv/versions"
 )
 
-// Activation is what a selection comes to on this machine.
+// Activation is a selection resolved on this machine: the installations in use, and the change of environment.
 type Activation struct {
 	Selection versions.Selection
 	Change    shellinit.Change
@@ -169,7 +169,7 @@ func (a *Activation) Trials(tool tools.Tool) []tools.Trial {
 		return nil
 	}
 	trials := []tools.Trial{tool.Trial}
-	// The toolkit that a compiler comes to serve decides whether it is sealed, so both modes are tried.
+	// The toolkit that later uses a compiler decides whether it is sealed, so both modes are tried.
 	active, _ := a.Using(tool.Name)
 	if bin := tool.Compiler.Bin; bin != nil && active.Kind == versions.Installed &&
 		a.inventory.unreadableGlibc(versions.Installation{}) == "" {

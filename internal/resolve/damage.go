@@ -41,10 +41,10 @@ func (e DamagedError) Error() string {
 	return fmt.Sprintf("%s is damaged: %s is missing or empty", tools.Label(e.Tree), filepath.Join(e.Tree.Path, e.Lost))
 }
 
-// Hint says how to mend it.
+// Hint says how to repair it.
 func (e DamagedError) Hint() string { return RepairHint(e.Tree) }
 
-// RepairHint says how to mend a damaged tree.
+// RepairHint says how to repair a damaged tree.
 func RepairHint(i versions.Installation) string {
 	command := fmt.Sprintf("run `cuenv verify --repair %s`", versions.Spec{Tool: i.Tool, Version: i.Version})
 	if i.Shared {

@@ -1,4 +1,4 @@
-// Package resolve works out what a selection comes to on a machine: which installations are active, what is
+// Package resolve works out what a selection means on a machine: which installations are active, what is
 // missing, and how the environment changes. It reads only through the machine's World, and installs and writes nothing.
 package resolve
 

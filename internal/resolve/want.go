@@ -36,7 +36,7 @@ func (inv Inventory) Want(s versions.Selection, tool string) (Want, error) {
 	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool {
 		return tools.Is(l.Tool, tools.Toolkit) && cuda.BuildOf(l.Version) != w.ForCUDA
 	}) {
-		w.Locked = "" // The lock speaks of another toolkit than the one in use.
+		w.Locked = "" // The lock was made for a different toolkit.
 	}
 	return w, nil
 }
@@ -52,7 +52,7 @@ func (inv Inventory) BuildFor(s versions.Selection) versions.Version {
 	}
 	version := cmp.Or(s.LockedVersion(choice.Tool), choice.Version)
 	if version == versions.Latest || version.Compare("11") < 0 {
-		// Activating the toolkit reports a failure.
+		// Activating the toolkit will report any error.
 		if i, found, _ := inv.Find(versions.Spec{Tool: choice.Tool, Version: version}, nil); found {
 			version = i.Version
 		}
@@ -96,7 +96,7 @@ func (inv Inventory) OwnCopy(w Want) (versions.Installation, bool, error) {
 	return inv.Best(w, func(i versions.Installation) bool { return i.Kind == versions.Installed && w.Accepts(i) })
 }
 
-// Chosen returns the installation that a selection comes to for a tool.
+// Chosen returns the installation of a tool that a selection uses.
 func (inv Inventory) Chosen(s versions.Selection, tool string) (versions.Installation, bool, error) {
 	w, err := inv.Want(s, tool)
 	if err != nil {

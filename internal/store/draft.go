@@ -52,7 +52,7 @@ func (d Draft) record(ctx context.Context, listing Listing) (err error) {
 	contents, fresh := Contents{}, Contents{}
 	if d.base != "" {
 		if contents, err = ReadContents(d.base); fsutil.Absent(err) || errors.Is(err, fsutil.ErrDamaged) {
-			return nil // Nobody can vouch for the base's files.
+			return nil // The base's files have no checksums, so the whole tree gets none.
 		} else if err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ const lockPatience = time.Hour
 
 // Take waits for the lock, saying so, and returns what releases it.
 func (l Lock) Take(ctx context.Context, s versions.Store, u *ui.UI) (release func(), err error) {
-	_ = os.MkdirAll(s.Root, 0o777) // Whatever has to write there reports the failure.
+	_ = os.MkdirAll(s.Root, 0o777) // The first write there will report any error.
 	path := filepath.Join(s.Root, l.file)
 	lock, err := filelock.Try(path, l.mode)
 	if !errors.Is(err, filelock.ErrBusy) {

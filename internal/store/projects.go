@@ -21,7 +21,7 @@ type Project struct {
 	Dir string
 	// Mount is the top of its file system, which tells a deleted project from one whose disk is not here.
 	Mount string
-	// Uses is what it came to when cuenv last ran there.
+	// Uses lists the trees that it selected when cuenv last ran there.
 	Uses []TreeUse
 }
 

@@ -87,7 +87,7 @@ func (r Receipt) Lacks(options versions.Options) []string {
 	var lacking []string
 	if !r.Profile.Includes(options.Profile) {
 		lacking = append(lacking, "the "+string(options.Profile)+" profile")
-	} else if r.Profile == versions.ProfileRuntime && options.Profile == "" { // Whoever names no profile expects nvcc.
+	} else if r.Profile == versions.ProfileRuntime && options.Profile == "" { // A user who names no profile expects nvcc.
 		lacking = append(lacking, "the compiler")
 	}
 	for _, name := range options.Components {

@@ -13,7 +13,7 @@ import (
 // HalfRemoved lists the matching versions that a killed command took out of the store and did not get to delete.
 func HalfRemoved(s versions.Store, spec versions.Spec) (list []versions.Installation) {
 	for _, stage := range scratch.Abandoned(stagingDir(s)) {
-		removed, _ := versions.Store{Root: stage}.List(spec.Tool, spec.Version) // Tidy takes them all the same.
+		removed, _ := versions.Store{Root: stage}.List(spec.Tool, spec.Version) // Tidy removes them even if they cannot be listed.
 		list = append(list, removed...)
 	}
 	return list
@@ -43,7 +43,7 @@ func Remove(s versions.Store, doomed []versions.Installation, gone func()) error
 		if fsutil.DiskFull(err) {
 			err = scratch.Remove(s.DirOf(i))
 		}
-		if err == nil || fsutil.Absent(err) { // Another command may have been first.
+		if err == nil || fsutil.Absent(err) { // Another command may have done this already.
 			err = scratch.Remove(claimFile(s, i))
 		}
 		failures = append(failures, err)

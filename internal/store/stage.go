@@ -64,7 +64,7 @@ func Publish(s versions.Store, trees []Staged) error {
 		return nil
 	}
 	for _, tree := range trees {
-		lock, _ := lockClaim(s, tree.Installation, filelock.Shared) // The receipt shows as much, while it lasts.
+		lock, _ := lockClaim(s, tree.Installation, filelock.Shared) // Without a claim, the receipt still shows the tree to be cuenv's.
 		lock.Release()
 	}
 	return s.Touch()

@@ -90,7 +90,7 @@ func Parse(path, text string, knownFormat int, visit func(Entry) error) error {
 	return nil
 }
 
-// Tidy mends what editors and web pages do to a line, and TOML forbids: a lone carriage
+// Tidy undoes what editors and web pages do to a line, and TOML forbids: a lone carriage
 // return for its end, and no-break spaces. What stands in quotes stays as it is.
 func Tidy(text string) string {
 	if !strings.Contains(text, "\n") {

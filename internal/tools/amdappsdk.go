@@ -9,7 +9,9 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(func() Tool {
+func init() { register(amdAppSDK) }
+
+func amdAppSDK() Tool {
 	return Tool{
 		Name:      "amd-app-sdk",
 		Role:      OpenCL,
@@ -26,7 +28,7 @@ var _ = register(func() Tool {
 		Fixups:     firstFixups,
 		Trial:      openCLTrial(),
 	}
-})
+}
 
 // finishAMDSDK lets the SDK's loader be the one that is linked, as it is the one that loads. Of a directory
 // on LIBRARY_PATH, gcc searches only DIR/../lib or DIR/../lib64 before the system's own.

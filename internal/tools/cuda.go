@@ -8,9 +8,9 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(cudaToolkit)
+func init() { register(cudaToolkit) }
 
-// <functional> is what gives way first under a gcc that only passes the version check.
+// <functional> is the first header to fail under a gcc that only passes the version check.
 // The kernel is launched only with an argument, so that the rest runs with no GPU.
 const trialKernel = `#include <functional>
 #include <math.h>

@@ -1,7 +1,9 @@
 package tools
 
-// NVIDIA's samples: the GPU Computing SDK, and what followed it.
-var _ = register(func() Tool {
+func init() { register(cudaSDK) }
+
+// cudaSDK is NVIDIA's samples: the GPU Computing SDK, and what followed it.
+func cudaSDK() Tool {
 	return Tool{Name: "cuda-sdk", Role: Samples, OtherSources: []string{"nvidia-installer", "github"},
 		Variables: []string{"NVSDKCOMPUTE_ROOT"}}
-})
+}

@@ -8,7 +8,9 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(func() Tool {
+func init() { register(cudnn) }
+
+func cudnn() Tool {
 	return Tool{
 		Name:      "cudnn",
 		Role:      Library,
@@ -24,7 +26,7 @@ var _ = register(func() Tool {
 			Source: "#include <cudnn.h>\nint main() { return cudnnGetVersion() == 0; }\n",
 		},
 	}
-})
+}
 
 // cudnnCaveat warns of a build for CUDA 10.2 that a store holds under the name of 10.0 or 10.1.
 func cudnnCaveat(i versions.Installation) error {

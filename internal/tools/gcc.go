@@ -13,7 +13,7 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(gcc)
+func init() { register(gcc) }
 
 const trialProgram = `#include <cmath>
 #include <iostream>
@@ -67,7 +67,7 @@ func gcc() Tool {
 
 func gccLimits(m Machine, toolkit versions.Installation) (accepts cuda.CompilerRange, suggested versions.Version) {
 	accepts, suggested = cuda.GCCFor(toolkit.Version)
-	if toolkit.Path != "" { // Limits move between updates, so the toolkit's own word outranks the table.
+	if toolkit.Path != "" { // Limits move between updates, so the toolkit's own header overrides the table.
 		accepts.Max = cmp.Or(m.Home(toolkit.Path).NewestGCC(), accepts.Max)
 	}
 	return accepts, suggested

@@ -2,7 +2,9 @@ package tools
 
 import "cuenv/versions"
 
-var _ = register(func() Tool {
+func init() { register(nccl) }
+
+func nccl() Tool {
 	return Tool{
 		Name:      "nccl",
 		Role:      Library,
@@ -16,4 +18,4 @@ var _ = register(func() Tool {
 			Source: "#include <nccl.h>\nint main() { int version; return ncclGetVersion(&version); }\n",
 		},
 	}
-})
+}

@@ -9,7 +9,9 @@ import (
 	"cuenv/versions"
 )
 
-var _ = register(func() Tool {
+func init() { register(pocl) }
+
+func pocl() Tool {
 	return Tool{
 		Name:      "pocl",
 		Role:      OpenCL,
@@ -28,7 +30,7 @@ var _ = register(func() Tool {
 		},
 		Trial: openCLTrial(),
 	}
-})
+}
 
 // shapePocl gathers what users see of the prefix in sdk: the headers, the loader and clinfo.
 func shapePocl(m Machine, dir string) error {

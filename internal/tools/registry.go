@@ -14,10 +14,8 @@ import (
 var descriptors []func() Tool
 
 // register adds a tool. Its descriptor is built only when it is needed, since shims start up all the time.
-// It returns a value only so that a declaration can call it.
-func register(describe func() Tool) int {
+func register(describe func() Tool) {
 	descriptors = append(descriptors, describe)
-	return len(descriptors)
 }
 
 var described struct {

@@ -1,4 +1,4 @@
-// Package ui is how cuenv speaks. All of it goes to stderr, because shells
+// Package ui writes cuenv's messages. They all go to stderr, because shells
 // evaluate stdout; colour, bars and questions are for terminals only.
 package ui
 

@@ -118,7 +118,7 @@ func (v *visit) checkSelection() {
 	}
 	for _, notice := range v.Activation.Notices {
 		level := Warning
-		if fault.Hint(notice) == "" { // There is nothing to mend.
+		if fault.Hint(notice) == "" { // There is nothing to fix.
 			level = Note
 		}
 		v.add("selection", level, fault.Hint(notice), "%v", notice)

@@ -107,7 +107,7 @@ func (v *visit) checkLibraryPath() {
 	}
 }
 
-// checkLibraryDir takes the level for another toolkit, which matters less in ld.so.conf since LD_LIBRARY_PATH goes first.
+// checkLibraryDir reports another toolkit at the given level. One in ld.so.conf matters less, since LD_LIBRARY_PATH goes first.
 func (v *visit) checkLibraryDir(dir, where, fix string, otherToolkit Level) {
 	switch {
 	case filepath.Base(dir) == "stubs":

@@ -52,7 +52,7 @@ func GatherFor(ctx context.Context, w workspace.Workspace, activation *resolve.A
 	if active, selected := f.Activation.Playing(tools.Toolkit); selected {
 		f.Toolkit = active.Installation
 	} else if nvcc := fsutil.Direct.FirstProgram(path, "nvcc"); nvcc != "" && len(f.Activation.Problems) == 0 {
-		f.Toolkit, _, _ = tools.For(tools.Toolkit).Adopt(ctx, f.Machine, nvcc) // An odd one is still the one in use.
+		f.Toolkit, _, _ = tools.For(tools.Toolkit).Adopt(ctx, f.Machine, nvcc) // Even a toolkit that `link` would refuse is the one in use.
 		f.Toolkit.Kind = versions.Found
 	}
 	return f
@@ -146,7 +146,7 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	}[name]
 }
 
-// target speaks of the releases that build for an architecture, such as 86: their range, or the one nearest to the toolkit in use.
+// target describes the releases that build for an architecture, such as 86: their range, or the one nearest to the toolkit in use.
 func (f *Facts) target(name, number string) string {
 	split := len(number) - 1
 	first, last := cuda.ReleasesFor(versions.Version(number[:split] + "." + number[split:]))

@@ -72,7 +72,7 @@ func (t *Target) Put(e Entry, place Place) error {
 		}
 	}
 	if errors.Is(err, fs.ErrExist) {
-		_ = t.root.Remove(name) // A directory with files in it stays, and the entry gives way.
+		_ = t.root.Remove(name) // A directory with files in it stays, and the entry is skipped.
 		if err = t.create(e, name, place); errors.Is(err, fs.ErrExist) {
 			return nil
 		}

@@ -70,7 +70,7 @@ func (m micromamba) ownProgram(ctx context.Context) (string, error) {
 	if have, err := fsutil.SHA256(own); err == nil && have == sum && fsutil.Direct.IsProgram(own) {
 		return own, nil
 	}
-	_ = os.Remove(own) // A damaged one would pass on its mode.
+	_ = os.Remove(own) // Otherwise the new file would inherit the damaged one's mode.
 	m.ui.Say("fetching micromamba %s (BSD-3-Clause) ...", micromambaRelease)
 	url := m.config.MicromambaMirror + "/" + micromambaRelease + "/micromamba-" + m.subdir
 	var program []byte // Held back until it is verified.

@@ -31,7 +31,7 @@ type recipe struct {
 	releases func(c catalogue, forCUDA versions.Version) []versions.Version
 	// specs returns what to ask micromamba for, and which components that covers.
 	specs func(c catalogue, r source.Request) (specs, components []string, err error)
-	// keeps, if set, says which of the packages that specs come to are installed.
+	// keeps, if set, says which of the solved packages are installed.
 	keeps func(name string) bool
 	// shape turns a fresh conda prefix into the tool's usual layout.
 	shape func(dir string, linked []record) error
@@ -127,7 +127,7 @@ func (s *Source) Support(ctx context.Context, glibc string, locked []store.Packa
 	return s.planSpecs(ctx, source.Request{Tool: "glibc", Version: versions.Version(glibc), Locked: locked}, specs, recipe{})
 }
 
-// solve returns the packages that specs come to and that are not installed yet.
+// solve returns the packages for specs, with their dependencies, that are not installed yet.
 func (s *Source) solve(ctx context.Context, request source.Request, specs []string, r recipe) ([]record, error) {
 	var pins []string
 	for _, p := range lockedPackages(request) {

@@ -142,7 +142,7 @@ func shapeToolkit(dir string, linked []record) error {
 	if err := os.Rename(filepath.Join(dir, compatPackage), filepath.Join(dir, "compat")); err != nil && !fsutil.Absent(err) {
 		return err
 	}
-	// What is left of these after the above is empty directories.
+	// Only empty directories are left in these.
 	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "include")), os.RemoveAll(filepath.Join(dir, "lib64"))); err != nil {
 		return err
 	}

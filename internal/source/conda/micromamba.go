@@ -63,7 +63,7 @@ type answer struct {
 	} `json:"log_history"`
 }
 
-// solve returns every package that specs come to.
+// solve returns the packages for specs, with their dependencies.
 func (m micromamba) solve(ctx context.Context, specs []string) ([]record, error) {
 	nowhere := filepath.Join(m.config.Cache, "dry-run")
 	a, err := m.run(ctx, "create", slices.Concat([]string{"--dry-run", "--prefix", nowhere}, specs)...)

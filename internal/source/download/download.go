@@ -32,7 +32,7 @@ const CertificateHint = "behind a proxy that inspects TLS, set SSL_CERT_FILE to 
 // OfflineHint is the advice for something that is not in the cache.
 const OfflineHint = "CUENV_OFFLINE is set, so only what is in the cache can be installed"
 
-// ErrNotFound is a server's word that it has no such file.
+// ErrNotFound means that the server has no such file.
 var ErrNotFound = errors.New("404 Not Found")
 
 const (
