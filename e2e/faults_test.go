@@ -147,6 +147,7 @@ func TestKilledAtRandomPoints(t *testing.T) {
 }
 
 func TestSixteenInstallsWhileShimsRunAndAnotherPrunes(t *testing.T) {
+	slow(t, "sixteen installs")
 	releases := []versions.Version{"12.1.1", "12.2.2", "12.4.1", "12.6.3"}
 	u := newUser(t).withFileMirror(append(releases, "13.0.2")...)
 	u.in("steady").cuenv("use 13.0 --profile minimal")

@@ -170,6 +170,7 @@ func TestEachBadFileHasItsOwnMessage(t *testing.T) {
 }
 
 func TestAMDsSDK(t *testing.T) {
+	slow(t, "a real compiler")
 	u := newUser(t)
 	testkit.Must(t, errors.Join(os.Remove(u.system("usr/bin/gcc")), os.Remove(u.system("usr/bin/g++"))))
 	u.provide("gcc", "as", "ld", "cmake", "make")
