@@ -38,12 +38,12 @@ func TestTheHookNoticesChangesBeneathIt(t *testing.T) {
 
 		u.fakeGCC(u.system("usr/bin"), "", "16.1.0")
 		sh.agrees("NVCC_CCBIN", "launchers")
-		testkit.Must(u, os.RemoveAll(u.store().Root+"/launchers"))
+		testkit.Must(u, os.Rename(u.store().Root+"/launchers", u.path("purged")))
 		sh.enter("")
 		testkit.Equal(u, fsutil.Direct.Exists(sh.environ()["NVCC_CCBIN"]), true)
 		u.fakeGCC(u.path("first"), "", "12.2.0")
 		sh.agrees("NVCC_CCBIN", "")
-		testkit.Must(u, os.RemoveAll(u.path("first")))
+		testkit.Must(u, os.Rename(u.path("first"), u.path("moved")))
 		sh.agrees("NVCC_CCBIN", "launchers")
 		sh.export("NVCC_CCBIN=/mine")
 		sh.export("NVCC_CCBIN")
@@ -99,4 +99,15 @@ func TestTheHookFollowsALinkThatIsPointedElsewhere(t *testing.T) {
 		testkit.Symlink(u, other, link)
 		sh.agrees("CUDA_HOME", other)
 	})
+}
+
+// Otherwise the shell's tests would fail at every prompt, and be given the same stale answer each time.
+func TestARememberedAnswerEndsWithTheDirectoryThatItWatches(t *testing.T) {
+	u := withShims(t).in("a")
+	u.env["PATH"] = u.path("later") + ":" + u.env["PATH"]
+	hook := []string{"hook", "bash", "quiet", "", "watches"}
+	absent := "! -e " + u.path("later") + " "
+	testkit.Contains(t, u.remembered("cuenv", hook...).stdout, absent)
+	u.in("later")
+	testkit.Lacks(t, u.run("cuenv", hook...).stdout, absent)
 }

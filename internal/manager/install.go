@@ -56,7 +56,11 @@ func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult,
 	if err != nil {
 		return InstallResult{}, err
 	}
-	m.noteHere()
+	if len(r.Specs) == 0 {
+		m.ws.NoteUses(activations[0])
+	} else {
+		m.noteHere()
+	}
 
 	result := InstallResult{Outcome: outcome}
 	isNew := func(active resolve.Active) bool { return slices.Contains(outcome.Changed, active.Installation) }

@@ -65,6 +65,11 @@ func Switch(r SwitchRequest) SwitchResult {
 	if err == nil {
 		activation = ws.Activate(here)
 	}
+	var watched watch.Set
+	if r.Watches {
+		watched = watch.For(r.ShellName, record, ws.Inventory.Stores(), ws.Config.Cache)
+		watched.Project = here.Project
+	}
 	if r.Stamps && record.ChangedWithin(stampTick) {
 		seen += "?" // The hook never sees this itself, and so asks again.
 		record.Doubt()
@@ -81,10 +86,7 @@ func Switch(r SwitchRequest) SwitchResult {
 		r.Shell.Assign("_cuenv_generation", generation) +
 		r.Shell.Assign("_cuenv_watch", "") + // Shells that were started before an upgrade still read this one.
 		r.Shell.Assign("_cuenv_seen", seen)
-	var watched watch.Set
 	if r.Watches {
-		watched = watch.For(r.ShellName, record, ws.Inventory.Stores(), ws.Config.Cache)
-		watched.Project = here.Project
 		result.Script += watched.Script(r.ShellName, r.Shell.Quote)
 	}
 	if len(activation.Problems)+len(activation.Notices) == 0 {

@@ -54,11 +54,9 @@ func (s Set) Script(shell string, quote func(string) string) string {
 	}
 	switch shell {
 	case "bash", "zsh":
-		conditions := s.conditions(quote, shell == "zsh")
-		if s.Project != "" {
-			conditions = append(conditions, "$_cuenv_near -ef "+word(s.Project, quote))
-		}
-		return "function _cuenv_holds { [[ " + cmp.Or(strings.Join(conditions, " && "), "-n 1") + " ]]; };\n"
+		conditions := cmp.Or(strings.Join(s.conditions(quote, shell == "zsh"), " && "), "-n 1")
+		project := map[string]string{"bash": "", "zsh": "typeset -g "}[shell] + "_cuenv_project=" + quote(s.Project)
+		return project + ";\nfunction _cuenv_holds { [[ " + conditions + " ]]; };\n"
 	case "fish":
 		return "set -g _cuenv_holds " + strings.Join(slices.Insert(s.conditions(quote, false), 0, ""), " -a ") + ";\n"
 	case "tcsh":

@@ -48,6 +48,9 @@ type Set struct {
 // For returns what a shell has to check to know that nothing in a record has changed. The first of stores is the user's own.
 func For(shell string, r *world.Record, stores []versions.Store, cacheDir string) Set {
 	tests := testsFor(r.Looks, stores)
+	for _, t := range tests { // A test may be of a directory that was not read. A remembered answer must not outlive it.
+		r.Look(t.Path, t.Kind == Unchanged)
+	}
 	if settle(tests); comparesFiles(shell) {
 		tests = withTimeFiles(tests, cache.Dir(cacheDir).Times())
 	}

@@ -38,8 +38,8 @@ func (r *Record) Uses(names ...string) {
 // Doubt marks the record as doubtful.
 func (r *Record) Doubt() { r.Doubtful = true }
 
-// look runs before the file is read, so that a change in between shows the next time.
-func (r *Record) look(path string, contents bool) {
+// Look adds a path to the record. It runs before the file is read, so that a change in between shows the next time.
+func (r *Record) Look(path string, contents bool) {
 	if at := slices.IndexFunc(r.Looks, func(l Look) bool { return l.Path == path }); at >= 0 {
 		r.Looks[at].Read = r.Looks[at].Read || contents
 		return

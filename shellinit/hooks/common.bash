@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 _cuenv_program=@PROGRAM@
-_cuenv_key='' _cuenv_told='' _cuenv_generation='' _cuenv_near=''
+_cuenv_key='' _cuenv_told='' _cuenv_generation='' _cuenv_near='' _cuenv_project=''
 
-# cuenv replaces this with tests of all else that its answer rests on.
+# cuenv replaces this with tests of all else that its answer came from. They run at each prompt, and not on cd.
 function _cuenv_holds { :; }
 
 case ":${PATH-}:" in
@@ -29,7 +29,7 @@ _cuenv_switch() {
   local _cuenv_mode=$1 _cuenv_script _cuenv_status=0
   [[ $- == *i* && $2 == 0 ]] || _cuenv_mode=quiet
   _cuenv_script=$(exec "$_cuenv_program" hook "${_cuenv_shell-}" "$_cuenv_mode" "$_cuenv_told" watches) || _cuenv_status=$?
-  if [[ $_cuenv_status -lt 128 ]]; then eval 'function _cuenv_holds { :; }'; fi
+  if [[ $_cuenv_status -lt 128 ]]; then eval '_cuenv_project=; function _cuenv_holds { :; }'; fi
   if [[ $_cuenv_status == 0 ]]; then eval "$_cuenv_script"; fi
   if [[ $_cuenv_status -lt 128 ]]; then _cuenv_key="${_cuenv_files-}${_cuenv_seen-}|@INPUTS@"; fi
 }

@@ -5,11 +5,13 @@ _cuenv_readers=()
 
 # Builtins only: with an unchanged key, no process starts. bash copies a function's
 # body at each call and locals cost time too, so this one is short and has none.
+# It takes the mode, and a command to run in place of _cuenv_holds.
 _cuenv_hook() {
   _cuenv_text=${PWD//[!\/]/} _cuenv_seen=''
   "${_cuenv_readers[${#_cuenv_text}]-false}" || _cuenv_survey "${#_cuenv_text}"
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
-  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] && _cuenv_holds || _cuenv_switch "$1" "$BASH_SUBSHELL"
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" && ( -z $_cuenv_project || $_cuenv_near -ef $_cuenv_project ) ]] &&
+    "${2-_cuenv_holds}" || _cuenv_switch "$1" "$BASH_SUBSHELL"
 }
 
 # Gives the statement that reads a file. Of a lock, that is the versions, which stand before its first package.
@@ -38,7 +40,7 @@ _cuenv_wrap() {
     [[ $body != *"declare -fx $1" ]] || body="${body%"$1"}$inner"
     eval "function $inner${body#"$1"}"
   fi
-  eval "function $1 { $inner \"\$@\" || return; [[ -z \${_cuenv_program-} ]] || _cuenv_hook announce; }"
+  eval "function $1 { $inner \"\$@\" || return; [[ -z \${_cuenv_program-} ]] || _cuenv_hook announce :; }"
 }
 
 _cuenv_wrap_all() {

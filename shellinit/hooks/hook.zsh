@@ -16,14 +16,17 @@ _cuenv_hook() {
   local _cuenv_depth=${#${:-/${PWD//[^\/]}}} _cuenv_text _cuenv_files _cuenv_seen _cuenv_near
   ${_cuenv_readers[_cuenv_depth]:-false} || _cuenv_survey $_cuenv_depth
   [[ -e $_cuenv_generation ]] && _cuenv_seen=g
-  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" ]] && _cuenv_holds || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
+  [[ $_cuenv_key == "$_cuenv_files$_cuenv_seen|@INPUTS@" && ( -z $_cuenv_project || $_cuenv_near -ef $_cuenv_project ) ]] &&
+    ${2:-_cuenv_holds} || _cuenv_switch ${1:-announce} $ZSH_SUBSHELL
 }
+
+_cuenv_moved() { _cuenv_hook announce : }
 
 # First in line, so that prompt themes see the new CUENV_PROMPT.
 () {
   emulate -L zsh
   typeset -ga precmd_functions chpwd_functions
   precmd_functions=(_cuenv_hook ${precmd_functions:#_cuenv_hook})
-  chpwd_functions=(_cuenv_hook ${chpwd_functions:#_cuenv_hook})
+  chpwd_functions=(_cuenv_moved ${chpwd_functions:#_cuenv_(hook|moved)})
 }
 _cuenv_hook quiet

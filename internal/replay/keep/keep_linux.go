@@ -52,6 +52,7 @@ func write(file string, data []byte) {
 		return
 	}
 	_, err = draft.Write(data)
+	_ = os.Remove(file) // ext4 writes a file out at once if it is renamed over another.
 	if draft.Close() != nil || err != nil || os.Rename(draft.Name(), file) != nil {
 		_ = os.Remove(draft.Name())
 	}

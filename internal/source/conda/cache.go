@@ -50,6 +50,18 @@ func requireCached(caches []string, packages []record) error {
 	return nil
 }
 
+// anyUnpacked reports whether a cache holds the files of one of the packages, and not only its archive.
+func anyUnpacked(caches []string, packages []record) bool {
+	for _, dir := range packageDirs(caches) {
+		for _, p := range packages {
+			if fsutil.Direct.Exists(filepath.Join(dir, p.Name+"-"+p.Version+"-"+p.Build)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func packageDirs(caches []string) (dirs []string) {
 	for _, cache := range caches { // Newer releases file packages under scheme, host, channel and platform.
 		dirs = append(append(dirs, cache), fsutil.Direct.Glob(cache, "http*/*/"+Name+"/*")...)

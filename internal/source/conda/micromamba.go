@@ -97,6 +97,9 @@ func (m micromamba) create(ctx context.Context, dir, final string, packages []re
 		return m.runOnce(ctx, m.withChannel("create", slices.Concat(checks, args))...)
 	}
 	if _, err := m.retry(ctx, bar, func() (answer, error) {
+		if !anyUnpacked(info.PackageCaches, packages) {
+			return attempt()
+		}
 		// The checks find a file of the cache that was edited through a hard link, and unpack its package again.
 		a, err := attempt("--safety-checks", "enabled", "--extra-safety-checks")
 		if err != nil && strings.Contains(err.Error(), "valid extracted directory") { // Unpacked just now, but it lists no checksums.
