@@ -57,7 +57,7 @@ func (r Report) Summary() string {
 	case 1:
 		return r.Damage[0].String()
 	}
-	return fmt.Sprintf("%s, and %d more files are damaged", r.Damage[0], len(r.Damage)-1)
+	return fmt.Sprintf("%s (%d files are damaged in all)", r.Damage[0], len(r.Damage))
 }
 
 // Depth says how closely a tree is checked.
