@@ -133,7 +133,7 @@ func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error
 		if !store.Owns(in.Inventory.Store, i) {
 			return store.NotOwned(i)
 		}
-		if report, err := store.Verify(ctx, i, in.Inventory.Expected(i), store.ByChecksum); err != nil {
+		if report, err := in.Inventory.Verify(ctx, i, store.ByChecksum); err != nil {
 			return err
 		} else if !report.Sound() {
 			in.UI.Say("%s is damaged: %s; restoring it", j, report.Summary())
@@ -147,9 +147,7 @@ func (in Installer) takeAgain(ctx context.Context, t *transaction, j *job) error
 // bringsMore reports whether the job's files are those that an installed tree was made of, and others besides.
 func (in Installer) bringsMore(j *job) bool {
 	have, _ := store.ReadPackages(j.at(in.final(j))) // With no such tree there are none.
-	fresh := slices.DeleteFunc(slices.Clone(j.Packages), func(p store.Package) bool {
-		return slices.ContainsFunc(have, func(had store.Package) bool { return had.SHA256 == p.SHA256 })
-	})
+	fresh := notAmong(j.Packages, have)
 	return tools.Is(j.Tool, tools.Toolkit) && len(fresh) > 0 && len(fresh) < len(j.Packages)
 }
 
@@ -162,4 +160,21 @@ func (in Installer) warnOfMissing(j *job, names []string) {
 		in.UI.Warn(fault.WithHint(fmt.Errorf("%s lacks the libraries of these packages: %s", j, strings.Join(names, ", ")),
 			"for those that you need, run `apt-get download NAME...`, then `cuenv install` with the new files"))
 	}
+}
+
+// notAmong returns the packages whose checksum none of others has.
+func notAmong(packages, others []store.Package) []store.Package {
+	return slices.DeleteFunc(slices.Clone(packages), func(p store.Package) bool {
+		return slices.ContainsFunc(others, func(other store.Package) bool { return other.SHA256 == p.SHA256 })
+	})
+}
+
+// usersFiles names the packages that the user has to supply as files.
+func usersFiles(packages []store.Package) (names []string) {
+	for _, p := range packages {
+		if p.Build == "" { // The others are conda's, which cuenv fetches itself.
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }

@@ -120,12 +120,7 @@ func (in Installer) lockedSource(tool string, e lockfile.Entry) ([]source.Source
 		return []source.Source{s}, nil
 	}
 	if e.Source == fileSource {
-		var names []string
-		for _, p := range e.Packages {
-			if p.Build == "" { // The others are conda's, which cuenv fetches itself.
-				names = append(names, p.Name)
-			}
-		}
+		names := usersFiles(e.Packages)
 		return nil, fault.WithHint(fmt.Errorf("%s takes %s %s from the file %s", versions.LockFile, tool, e.Version, strings.Join(names, ", ")),
 			"get that, and run `cuenv install ./%s`", strings.Join(names, " ./"))
 	}

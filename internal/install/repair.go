@@ -57,7 +57,7 @@ func (in Installer) Repair(ctx context.Context, i versions.Installation, depth s
 		return store.NotOwned(i)
 	}
 	outcome, err := in.transact(ctx, func(t *transaction) error {
-		report, err := store.Verify(ctx, i, in.Inventory.Expected(i), depth)
+		report, err := in.Inventory.Verify(ctx, i, depth)
 		if err != nil || report.Sound() { // Another command may have done this already.
 			return err
 		}
@@ -109,13 +109,10 @@ func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*jo
 }
 
 func fileNames(packages []store.Package) string {
-	var names []string
-	for _, p := range packages {
-		if p.Build == "" { // The others are conda's, which cuenv fetches itself.
-			names = append(names, "./"+p.Name)
-		}
+	if names := usersFiles(packages); len(names) > 0 {
+		return "./" + strings.Join(names, " ./")
 	}
-	return cmp.Or(strings.Join(names, " "), "those files")
+	return "those files"
 }
 
 // restore builds the job's tree, and repairs the installed one from it. Damage that remains is reported in t.trial.
@@ -132,9 +129,7 @@ func (in Installer) restore(ctx context.Context, t *transaction, j *job, report 
 		return err
 	}
 	// Patches and the like may have been added from files.
-	others := slices.DeleteFunc(had, func(p store.Package) bool {
-		return slices.ContainsFunc(fetched, func(f store.Package) bool { return f.SHA256 == p.SHA256 })
-	})
+	others := notAmong(had, fetched)
 	t.jobs = append(t.jobs, j)
 	if !report.Hashed || cmp.Or(receiptErr, packagesErr) != nil {
 		if len(others) > 0 {

@@ -41,7 +41,7 @@ func (m *Manager) Bundle(ctx context.Context, r BundleRequest) (int64, error) {
 	}
 	var size int64
 	for _, i := range trees {
-		if report, err := store.Verify(ctx, i, m.inventory().Expected(i), store.ByChecksum); err != nil {
+		if report, err := m.inventory().Verify(ctx, i, store.ByChecksum); err != nil {
 			return 0, err
 		} else if !report.Sound() {
 			return 0, fault.WithHint(fmt.Errorf("%s is damaged: %s", tools.Label(i), report.Summary()), "%s", resolve.RepairHint(i))

@@ -87,7 +87,7 @@ func (m *Manager) verifyTree(ctx context.Context, i versions.Installation, repai
 	if !i.Shared && !store.Owns(m.store(), i) {
 		return e, store.NotOwned(i)
 	}
-	if e.Report, err = store.Verify(ctx, i, m.inventory().Expected(i), store.ByChecksum); err != nil || e.Sound() {
+	if e.Report, err = m.inventory().Verify(ctx, i, store.ByChecksum); err != nil || e.Sound() {
 		return e, err
 	}
 	if !repair || i.Shared {

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
@@ -22,13 +23,18 @@ func (inv Inventory) VitalFiles(i versions.Installation) (names []string) {
 	return names
 }
 
-// Expected returns the vital files that an installed tree must have.
-func (inv Inventory) Expected(i versions.Installation) []string {
+// expected returns the vital files that an installed tree must have.
+func (inv Inventory) expected(i versions.Installation) []string {
 	r, _ := store.ReadReceipt(inv.World.Files, i) // Without a receipt, the tool's own first file has to do.
 	if vital := tools.Named(i.Tool).Vital; r.Programs == nil && len(vital) > 0 && r.Profile != versions.ProfileRuntime {
 		return vital[:1]
 	}
 	return r.Programs
+}
+
+// Verify compares an installed tree with what was recorded for it, and with the vital files that it must have.
+func (inv Inventory) Verify(ctx context.Context, i versions.Installation, depth store.Depth) (store.Report, error) {
+	return store.Verify(ctx, i, inv.expected(i), depth)
 }
 
 // DamagedError is an installed tree that has lost one of its vital files.
@@ -58,7 +64,7 @@ func (inv Inventory) CheckPrograms(i versions.Installation) error {
 	if i.Kind != versions.Installed || i.Path == "" {
 		return nil
 	}
-	if lost := store.Lost(inv.World.Files, i.Path, inv.Expected(i)); len(lost) > 0 {
+	if lost := store.Lost(inv.World.Files, i.Path, inv.expected(i)); len(lost) > 0 {
 		return DamagedError{i, lost[0]}
 	}
 	return nil

@@ -46,12 +46,16 @@ func (s Set) paths() (paths []string) {
 	return slices.Compact(paths)
 }
 
+func (s Set) quotedPaths(quote func(string) string, separator string) string {
+	paths := s.paths()
+	for n, path := range paths {
+		paths[n] = quote(path)
+	}
+	return strings.Join(paths, separator)
+}
+
 // Script returns the statement that hands the set to a shell's hook.
 func (s Set) Script(shell string, quote func(string) string) string {
-	var quoted []string
-	for _, path := range s.paths() {
-		quoted = append(quoted, quote(path))
-	}
 	switch shell {
 	case "bash", "zsh":
 		conditions := cmp.Or(strings.Join(s.conditions(quote, shell == "zsh"), " && "), "-n 1")
@@ -60,11 +64,11 @@ func (s Set) Script(shell string, quote func(string) string) string {
 	case "fish":
 		return "set -g _cuenv_holds " + strings.Join(slices.Insert(s.conditions(quote, false), 0, ""), " -a ") + ";\n"
 	case "tcsh":
-		return "set _cuenv_watched = ( " + strings.Join(quoted, " ") + " );\n"
+		return "set _cuenv_watched = ( " + s.quotedPaths(quote, " ") + " );\n"
 	case "nu":
 		return "$env._cuenv._cuenv_watched = " + quote(strings.Join(s.paths(), "\n")) + ";\n"
 	}
-	return "$global:_cuenv_watched = @(" + strings.Join(quoted, ", ") + ");\n"
+	return "$global:_cuenv_watched = @(" + s.quotedPaths(quote, ", ") + ");\n"
 }
 
 // comparesFiles reports whether a shell's tests need withTimeFiles.

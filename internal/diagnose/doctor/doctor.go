@@ -103,7 +103,7 @@ func (v *visit) checkTrees(ctx context.Context) (whole bool) {
 	whole = !lostPrograms
 	for _, active := range v.Activation.Active {
 		if i := active.Installation; i.Kind == versions.Installed {
-			if report, err := store.Verify(ctx, i, v.Expected(i), store.BySize); err == nil && !report.Sound() {
+			if report, err := v.Verify(ctx, i, store.BySize); err == nil && !report.Sound() {
 				v.add("store", Error, resolve.RepairHint(i), "%s is damaged: %s", tools.Label(i), report.Summary())
 				whole = false
 			}
