@@ -64,5 +64,8 @@ func currentRow(m *manager.Manager, e manager.InUse) []string {
 	if e.Version == "" && e.Wanted != versions.System {
 		why += ", not installed"
 	}
+	if e.Displaced != "" {
+		why += ", but displaced: " + e.Displaced
+	}
 	return []string{e.Tool, string(cmp.Or(e.Version, e.Wanted)), why}
 }

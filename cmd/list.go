@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,7 +68,7 @@ func listLocal(c *cli, m *manager.Manager, names []string, asJSON bool) error {
 		if !fsutil.Direct.Exists(e.Path) {
 			kind += ", gone"
 		} else if e.Profile != "" {
-			kind += ", " + string(e.Profile)
+			kind += ", " + string(e.Profile) + without(e.Lacks)
 		}
 		rows = append(rows, []string{mark + e.Tool, string(e.Version), kind, size, m.Tilde(e.Path)})
 	}
@@ -75,6 +76,18 @@ func listLocal(c *cli, m *manager.Manager, names []string, asJSON bool) error {
 		c.ui.Say("no %s is here yet; `cuenv list --remote` shows what can be installed", names[0])
 	}
 	return printTable(c.stdout, rows)
+}
+
+// without names a few of the components that a profile lacks. The JSON has them all.
+func without(lacks []string) string {
+	const shown = 2
+	switch {
+	case len(lacks) == 0:
+		return ""
+	case len(lacks) <= shown+1:
+		return " without " + strings.Join(lacks, ", ")
+	}
+	return fmt.Sprintf(" without %s and %d more", strings.Join(lacks[:shown], ", "), len(lacks)-shown)
 }
 
 func listRemote(ctx context.Context, c *cli, m *manager.Manager, names []string, asJSON bool) error {

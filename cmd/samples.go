@@ -34,10 +34,16 @@ every sample is copied. DIR must be new or empty; by default it is ./NAME, or
 				return err
 			}
 			result, err := m.Samples(ctx, parseSamples(args))
-			if err == nil {
-				c.ui.Say("ready: cd %s && %s", shquote.Quote(result.Dir), result.BuildCommand)
+			if err != nil {
+				return err
 			}
-			return err
+			state := "ready"
+			for _, lack := range result.Lacking {
+				c.ui.Warn(lack)
+				state = "after that"
+			}
+			c.ui.Say("%s: cd %s && %s", state, shquote.Quote(result.Dir), result.BuildCommand)
+			return nil
 		}),
 	}
 	command.Flags().BoolVar(&list, "list", false, "only print the samples' names")

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const promptVariable = "CUENV_PROMPT"
+
 // Change is what a selection does to an environment. The zero Change does nothing.
 type Change struct{ edits []edit }
 
@@ -27,6 +29,11 @@ func (c *Change) Prepend(name, dir string) {
 	if e := (edit{name: name, value: dir, inList: true}); dir != "" && !slices.Contains(c.edits, e) {
 		c.edits = append(c.edits, e)
 	}
+}
+
+// Lead puts dir ahead of all other entries in a list, this change's own among them.
+func (c *Change) Lead(name, dir string) {
+	c.edits = slices.Insert(c.edits, 0, edit{name: name, value: dir, inList: true})
 }
 
 // Names lists the variables that the change touches.
@@ -61,13 +68,17 @@ func Undo(env Environ) Environ {
 func (c Change) Apply(env Environ) Environ {
 	previous := loadJournal(env)
 	target := Undo(env)
-	next := journal{retired: previous.retiredFor(env)}
+	next := journal{visits: previous.visitsFor(env)}
+	// cuenv's own modulefile takes one copy of each entry away again, and a second would stay for good.
+	byModule := target.Get(promptVariable) != "" && slices.Contains(c.Names(), promptVariable)
 	for _, e := range slices.Backward(c.edits) {
 		s := step{edit: e, before: target.lookup(e.name)}
 		if e.inList {
 			list := target.List(e.name)
 			s.copies = count(list, e.value)
-			target.Set(e.name, strings.Join(slices.Insert(list, 0, e.value), separator))
+			if s.copies == 0 || !byModule {
+				target.Set(e.name, strings.Join(slices.Insert(list, 0, e.value), separator))
+			}
 			if s.before != nil {
 				s.before = new("") // Only whether it was set matters: a list is never restored from a copy.
 			}
@@ -80,13 +91,41 @@ func (c Change) Apply(env Environ) Environ {
 	return target
 }
 
-// InEffect reports whether c is what was last applied to env and its entries are
-// still there, so that applying it again would only override the user's own edits.
+// InEffect reports whether c is what was last applied to env and its entries are still there, and no other
+// manager has put anything back. Applying it again would then only override the user's own edits.
 func (c Change) InEffect(env Environ) bool {
 	j := loadJournal(env)
-	return len(j.retired) == 0 && slices.EqualFunc(j.steps, c.edits, func(s step, e edit) bool {
+	_, reloading, anyGone := j.restorable(env)
+	cameBack := slices.ContainsFunc(reloading, func(s step) bool { return s.shows(env) && !slices.Contains(c.edits, s.edit) })
+	return !anyGone && !cameBack && slices.EqualFunc(j.steps, c.edits, func(s step, e edit) bool {
 		return s.edit == e && (!e.inList || slices.Contains(env.List(e.name), e.value))
 	})
+}
+
+// Maintain is Apply for a shell that lives on. Where c is in effect already, it only notes which other managers have come.
+func (c Change) Maintain(env Environ) Environ {
+	if !c.InEffect(env) {
+		return c.Apply(env)
+	}
+	j, target := loadJournal(env), maps.Clone(env)
+	j.visits = j.visitsFor(env)
+	j.store(target)
+	return target
+}
+
+// Reads lists the variables that undoing and applying read in env, besides those of the new change.
+// Just after a conda environment has been activated they read every variable, and all is then true.
+func Reads(env Environ) (names []string, all bool) {
+	j := loadJournal(env)
+	names, steps := append(ManagerVariables(), JournalVariable), j.steps
+	for _, v := range j.visits {
+		steps = append(steps, v.saved...)
+	}
+	for _, s := range steps {
+		names = append(names, s.name)
+	}
+	_, known := j.visitOf(visitor{condaVariable, env.Get(condaVariable)})
+	return names, len(steps) > 0 && env.Get(condaVariable) != "" && !known
 }
 
 func count(list []string, entry string) (n int) {

@@ -45,6 +45,17 @@ func FindFormat(name string) (func([]Update) string, error) {
 	return nil, fault.WithHint(fmt.Errorf("%q is not a format", name), "the formats are %s", strings.Join(FormatNames(), ", "))
 }
 
+// Failure returns a statement that fails, for a format that a shell evaluates. For any other it returns "".
+func Failure(format string) string {
+	switch strings.ToLower(format) {
+	case "sh", "bash", "zsh", "fish", "tcsh", "csh":
+		return "false\n"
+	case "pwsh", "powershell":
+		return "throw 'cuenv env failed'\n"
+	}
+	return ""
+}
+
 // printJSON writes one object, with null for a variable to remove.
 func printJSON(updates []Update) string {
 	values := map[string]*string{}

@@ -14,10 +14,8 @@ const journalFormat = "1"
 
 // journal remembers one applied change.
 type journal struct {
-	steps []step
-	// retired are PATH entries of earlier changes. A virtualenv's deactivate
-	// restores a saved PATH, and would bring them back for good.
-	retired []step
+	steps  []step
+	visits []visit
 }
 
 type step struct {
@@ -26,41 +24,38 @@ type step struct {
 	copies int     // how often the user's own list held the entry
 }
 
+// undo takes the steps of a visitor that has gone first, since they know what a variable held before that came.
 func (j journal) undo(env Environ) {
-	for _, s := range slices.Concat(j.steps, j.retired) {
+	gone, reloading, _ := j.restorable(env)
+	for _, s := range slices.Concat(gone, j.steps, reloading) {
 		if s.inList {
 			s.removeEntry(env)
-		} else if value := env.lookup(s.name); value != nil && *value == s.value {
+		} else if s.shows(env) {
 			env.restore(s.name, s.before)
 		}
 	}
 }
 
+// shows reports whether env holds what the step put there.
+func (s step) shows(env Environ) bool {
+	if s.inList {
+		return count(env.List(s.name), s.value) > s.copies
+	}
+	value := env.lookup(s.name)
+	return value != nil && *value == s.value
+}
+
 func (s step) removeEntry(env Environ) {
-	list := env.List(s.name)
-	if count(list, s.value) <= s.copies {
+	if !s.shows(env) {
 		return
 	}
+	list := env.List(s.name)
 	i := slices.Index(list, s.value)
 	if list = slices.Delete(list, i, i+1); len(list) == 0 {
 		env.restore(s.name, s.before)
 	} else {
 		env.Set(s.name, strings.Join(list, separator))
 	}
-}
-
-// retiredFor lists the PATH entries to keep watching for, once this journal is replaced.
-func (j journal) retiredFor(env Environ) []step {
-	if env.Get("VIRTUAL_ENV") == "" {
-		return nil
-	}
-	retired := j.retired
-	for _, s := range j.steps {
-		if s.name == "PATH" && !slices.ContainsFunc(retired, func(r step) bool { return r.edit == s.edit }) {
-			retired = append(retired, s)
-		}
-	}
-	return retired
 }
 
 // The journal is NUL-separated rather than JSON, because values need not be UTF-8.
@@ -75,26 +70,34 @@ const (
 )
 
 const (
-	kindSet     = "set"
-	kindEntry   = "entry"
+	kindSet   = "set"
+	kindEntry = "entry"
+	// The steps that follow a visitor are those that it may have saved.
+	kindVisitor = "visitor"
+	// Shells that were started before an upgrade hold these: PATH entries that a virtualenv saved.
 	kindRetired = "retired"
 )
 
 func (j journal) store(env Environ) {
-	fields := []string{journalFormat}
-	for i, s := range slices.Concat(j.steps, j.retired) {
-		kind, before := kindSet, ""
-		if i >= len(j.steps) {
-			kind = kindRetired
-		} else if s.inList {
-			kind = kindEntry
+	fields, steps := []string{journalFormat}, 0
+	add := func(list []step) {
+		for _, s := range list {
+			kind, before := kindSet, ""
+			if s.inList {
+				kind = kindEntry
+			}
+			if s.before != nil {
+				before = "=" + *s.before
+			}
+			fields, steps = append(fields, kind, s.name, s.value, before, strconv.Itoa(s.copies)), steps+1
 		}
-		if s.before != nil {
-			before = "=" + *s.before
-		}
-		fields = append(fields, kind, s.name, s.value, before, strconv.Itoa(s.copies))
 	}
-	if len(fields) > 1 {
+	add(j.steps)
+	for _, v := range j.visits {
+		fields = append(fields, kindVisitor, v.variable, v.value, "", "0")
+		add(v.saved)
+	}
+	if delete(env, JournalVariable); steps > 0 {
 		env[JournalVariable] = base64.RawURLEncoding.EncodeToString([]byte(strings.Join(fields, "\x00")))
 	}
 }
@@ -115,9 +118,14 @@ func loadJournal(env Environ) journal {
 		if before, wasSet := strings.CutPrefix(f[fieldBefore], "="); wasSet {
 			s.before = &before
 		}
-		if f[fieldKind] == kindRetired {
-			j.retired = append(j.retired, s)
-		} else {
+		switch last := len(j.visits) - 1; {
+		case f[fieldKind] == kindVisitor:
+			j.visits = append(j.visits, visit{visitor: visitor{s.name, s.value}})
+		case f[fieldKind] == kindRetired:
+			j.visits = append(j.visits, visit{visitor{variable: "VIRTUAL_ENV"}, []step{s}})
+		case last >= 0:
+			j.visits[last].saved = append(j.visits[last].saved, s)
+		default:
 			j.steps = append(j.steps, s)
 		}
 	}

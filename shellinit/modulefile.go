@@ -25,7 +25,7 @@ func printModulefile(updates []Update) string {
 		if s.inList {
 			command = "prepend-path"
 		}
-		if s.name == "CUENV_PROMPT" {
+		if s.name == promptVariable {
 			fmt.Fprintf(&b, "module-whatis %s\n", quoteTcl(s.value))
 		}
 		fmt.Fprintf(&b, "%s %s %s\n", command, s.name, quoteTcl(s.value))

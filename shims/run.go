@@ -50,12 +50,18 @@ func Run(argv []string, env shellinit.Environ) error {
 	selection = selection.With(specs...)
 	var t target
 	if selection.Choice(tool.Name).Version == versions.System {
-		t, err = passOn(command, w, specs)
+		t, err = passOn(tool, command, w, specs)
 	} else {
 		t, err = selected(command, w, selection)
 	}
 	if err != nil {
 		return err
+	}
+	if w.World.Getenv(ccacheVariable) != "" && (command == "nvcc" || tool.Role == tools.HostCompiler && len(t.change.Names()) > 0) {
+		if args, err = markForCcache(w, t, args); err != nil {
+			return err
+		}
+		return proc.Become(t.program, args, t.env)
 	}
 	w.Remember(record, argv, replay.Answer{Program: t.program, Skip: len(specs)}, t.change, env.Updates(t.env))
 	return proc.Become(t.program, args, t.env)
@@ -94,13 +100,16 @@ const maxRepeats = 4
 
 // passOn finds the next such program on PATH. That may be a wrapper such as
 // ccache, which hands back to the shim; then the one after it gets its turn.
-func passOn(command string, w workspace.Workspace, specs []versions.Spec) (target, error) {
+func passOn(tool tools.Tool, command string, w workspace.Workspace, specs []versions.Spec) (target, error) {
 	env := maps.Clone(w.World.Inherited())
 	if len(specs) > 0 { // +system has to get past what the hook put on PATH.
 		env = maps.Clone(w.World.Own())
 		env.Set(specs[0].Variable(), string(versions.System))
 	}
 	candidates := w.World.Files.Programs(fromShim(w.World.Files, w.World.List("PATH"), command), command)
+	if len(candidates) == 0 && tool.Role == tools.Toolkit { // A build that had found no shim would have looked there.
+		candidates = w.World.Files.Programs(w.Inventory.UsualToolkitBins(), command)
+	}
 	if len(candidates) == 0 {
 		return target{}, &proc.NotFoundError{Command: command}
 	}

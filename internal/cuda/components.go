@@ -46,7 +46,11 @@ var components = []component{
 	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
 	{"opencl", "", "lib64/libOpenCL.so", ""},
 	{CompatComponent, "", "compat/libcuda.so.1", ""},
+	{StaticComponent, "", "lib64/libcudart_static.a", ""},
 }
+
+// StaticComponent is the static archives of whichever libraries a toolkit has.
+const StaticComponent = "static"
 
 // CompatComponent is NVIDIA's user-space driver for running a toolkit on an older kernel driver.
 const CompatComponent = "compat"
@@ -72,7 +76,8 @@ func ComponentOf(header, library string) string {
 		}
 	}
 	for _, c := range components {
-		if strings.HasPrefix(name, c.name) && !strings.HasPrefix(c.marker, "bin/") && c.name != CompatComponent {
+		if strings.HasPrefix(name, c.name) && !strings.HasPrefix(c.marker, "bin/") && c.name != CompatComponent &&
+			c.name != StaticComponent {
 			return c.name
 		}
 	}
@@ -119,7 +124,18 @@ func (h Home) Lacks(names []string) []string {
 	})
 }
 
+// lacksArchive reports whether one of the maths libraries, which every release since 6.5 has both ways, is only there as a shared one.
+func (h Home) lacksArchive() bool {
+	return slices.ContainsFunc([]string{"cublas", "cufft", "curand", "cusparse", "nppc"}, func(library string) bool {
+		stem := filepath.Join(h.Lib(), "lib"+library)
+		return h.files.Exists(stem+".so") && !h.files.Exists(stem+"_static.a")
+	})
+}
+
 func (h Home) shows(c component) bool {
+	if c.name == StaticComponent && h.lacksArchive() {
+		return false
+	}
 	// A distribution has the header and the stub in one package, and the library in another.
 	if name := "lib" + c.library + ".so"; c.library != "" && h.files.Exists(filepath.Join(h.Lib(), "stubs", name)) &&
 		len(h.files.Glob(h.Lib(), name+"*")) == 0 {

@@ -3,7 +3,6 @@ package cuda
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -14,22 +13,15 @@ import (
 	"cuenv/versions"
 )
 
-// GCCVariable holds the directory of a gcc that serves nvcc alone. Installed
-// toolkits name it in their bin/nvcc, so it can never be renamed.
-const GCCVariable = "CUENV_NVCC_GCC_DIR"
-
-// ReadsCCBIN reports whether a release's nvcc is known to take its compiler from NVCC_CCBIN.
-func ReadsCCBIN(version versions.Version) bool { return version.Compare("12.6") >= 0 }
-
 const mathHeader = "math_functions.h"
 
 // Finish makes the changes that every toolkit in the store gets. Doing it twice changes nothing.
 func (h Home) Finish(version versions.Version) error {
-	if err := h.admitGCC(version); err != nil {
-		return err
-	}
-	if err := cmp.Or(h.mendMathHeader(), h.shieldKernelTypes(version)); err != nil {
-		return err
+	if runtime.GOOS != "windows" {
+		if err := cmp.Or(h.leaveCondaLayout(), h.wrapNVCC(version), h.linkCUPTI(), h.launchNsys(), h.writePkgConfig(version),
+			h.mendMathHeader(), h.shieldKernelTypes(version), h.shieldIntrinsics(version)); err != nil {
+			return err
+		}
 	}
 	if h.files.Exists(h.path("version.json")) {
 		return nil
@@ -37,32 +29,6 @@ func (h Home) Finish(version versions.Version) error {
 	var file versionFile
 	file.CUDA.Name, file.CUDA.Version = "CUDA SDK", string(version)
 	return fsutil.WriteRecord(h.path("version.json"), file)
-}
-
-const realNVCC = "nvcc.real"
-
-const nvccScript = `#!/bin/sh
-self=$0
-[ ! -L "$self" ] || self=$(readlink -f -- "$self")
-[ -z "${` + GCCVariable + `-}" ] || PATH=$` + GCCVariable + `:$PATH
-exec "${self%nvcc}` + realNVCC + `" "$@"
-`
-
-// admitGCC lets GCCVariable lead the PATH of an nvcc that has no NVCC_CCBIN.
-// Unlike -ccbin, that lets the caller choose another compiler. A line in nvcc.profile will not do:
-// nvcc asks PATH's gcc for its version before reading that, and then parses as that gcc would.
-func (h Home) admitGCC(version versions.Version) error {
-	moved := filepath.Join(h.Bin(), realNVCC)
-	if ReadsCCBIN(version) || runtime.GOOS == "windows" || !h.files.IsProgram(h.NVCC()) {
-		return nil
-	}
-	if script, _ := h.files.ReadText(h.NVCC()); strings.Contains(script, realNVCC) { // A patch may have put a new nvcc in its place.
-		return nil
-	}
-	if err := os.Rename(h.NVCC(), moved); err != nil {
-		return err
-	}
-	return fsutil.Replace(h.NVCC(), []byte(nvccScript), 0o777)
 }
 
 // mendMathHeader marks functions as non-throwing exactly where glibc does. The
@@ -79,7 +45,7 @@ func (h Home) mendMathHeader() error {
 			guards += fmt.Sprintf(nothrowGuard, macro, clash.GlibcMinor)
 		}
 	}
-	if text == original || runtime.GOOS == "windows" {
+	if text == original {
 		return nil
 	}
 	return fsutil.Replace(path, []byte(guards+text), 0o644)

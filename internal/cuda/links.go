@@ -1,14 +1,17 @@
 package cuda
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
 	"cuenv/internal/shquote"
 	"cuenv/versions"
 )
@@ -85,4 +88,28 @@ func (h Home) LinkNewestLibraries() error {
 func (h Home) Launch(name, inside string) error {
 	script := "#!/bin/sh\nexec \"${0%/*}\"/../" + shquote.Quote(inside) + " \"$@\"\n"
 	return fsutil.Replace(filepath.Join(h.Bin(), name), []byte(script), 0o777)
+}
+
+// linkCUPTI gives CUPTI the place where builds look for it.
+func (h Home) linkCUPTI() error {
+	if !h.files.Exists(h.path("include/cupti.h")) {
+		return nil
+	}
+	return cmp.Or(fsutil.LinkIfAbsent("../../include", h.path("extras/CUPTI/include")),
+		fsutil.LinkIfAbsent("../../"+filepath.Base(h.Lib()), h.path("extras/CUPTI/lib64")))
+}
+
+// launchNsys puts on PATH the copy of Nsight Systems that Nsight Compute brings.
+func (h Home) launchNsys() error {
+	if h.files.Exists(filepath.Join(h.Bin(), "nsys")) {
+		return nil
+	}
+	for _, depth := range []string{"", "*/", "*/*/"} {
+		for _, program := range h.files.Glob(h.Dir, "nsight?compute*/"+depth+"host/target-linux-*/nsys") {
+			if inside, _ := fsutil.Below(h.Dir, program); host.ProgramCPU(program) == runtime.GOARCH {
+				return h.Launch("nsys", inside)
+			}
+		}
+	}
+	return nil
 }

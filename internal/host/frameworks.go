@@ -8,9 +8,16 @@ import (
 	"cuenv/versions"
 )
 
-// PythonInUse is ActivePython, or else the installation of the first python3 on PATH, with the user's own packages.
-func (h Host) PythonInUse(getenv func(string) string) Python {
+// PythonInUse is an activated virtualenv, or else the project's own environment, or else ActivePython,
+// or else the installation of the first python3 on PATH, with the user's own packages.
+// The project's goes before conda's only if it has a framework, since conda's base is often active.
+func (h Host) PythonInUse(getenv func(string) string, project string) Python {
 	python := h.ActivePython(getenv)
+	if own := h.ProjectPythons(project); getenv("VIRTUAL_ENV") == "" && len(own) > 0 {
+		if at := slices.IndexFunc(own, func(p Python) bool { return len(p.Frameworks()) > 0 }); at >= 0 || python.Prefix == "" {
+			return own[max(at, 0)]
+		}
+	}
 	if prefix := h.pythonOnPath(getenv); python.Prefix == "" && prefix != "" {
 		return Python{Prefix: prefix, files: h.Files,
 			sitePackages: slices.Concat(h.Files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),

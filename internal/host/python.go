@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"cuenv/internal/fsutil"
 )
-
-// PythonVariables name the active Python environment.
-func PythonVariables() []string { return []string{"VIRTUAL_ENV", "CONDA_PREFIX"} }
 
 // Python is a virtualenv or a conda environment.
 type Python struct {
@@ -27,6 +25,24 @@ func (h Host) ActivePython(getenv func(string) string) Python {
 		}
 	}
 	return Python{Prefix: prefix, files: h.Files, sitePackages: h.sitePackagesOf(prefix)}
+}
+
+// ProjectPythons returns the environments that uv and pixi keep in a project, and use without activating them.
+func (h Host) ProjectPythons(project string) (list []Python) {
+	if project == "" {
+		return nil
+	}
+	prefixes := slices.Concat(h.Files.Glob(project, ".venv"), h.Files.Glob(project, ".pixi/envs/*"))
+	slices.SortStableFunc(prefixes, func(a, b string) int { return cmp.Compare(pythonRank(a), pythonRank(b)) })
+	for _, prefix := range prefixes {
+		list = append(list, Python{Prefix: prefix, files: h.Files, sitePackages: h.sitePackagesOf(prefix)})
+	}
+	return list
+}
+
+// pythonRank puts first the environments that a plain `uv run` and `pixi run` use.
+func pythonRank(prefix string) int {
+	return -slices.Index([]string{"default", ".venv"}, filepath.Base(prefix))
 }
 
 func (h Host) sitePackagesOf(prefix string) []string {

@@ -59,6 +59,14 @@ func (d Distribution) InstallCommand(libraries ...string) string {
 	return ""
 }
 
+// InstallAdvice says how a user gets some of GraphicsLibraries.
+func (d Distribution) InstallAdvice(libraries ...string) string {
+	if command := d.InstallCommand(libraries...); command != "" {
+		return "ask an administrator to run `" + command + "`"
+	}
+	return "ask an administrator for their development packages"
+}
+
 // LoaderDirs lists the directories of ld.so.conf.
 func (h Host) LoaderDirs() []string { return h.loaderDirs("/etc/ld.so.conf", 0) }
 

@@ -14,15 +14,16 @@ const newestSeries = 24
 
 // Default returns the compiler that nvcc would take from dirs by itself.
 func (p Prober) Default(dirs []string) (GCC, error) {
-	cc, cxx := p.firstCompiler(dirs, "gcc"), p.firstCompiler(dirs, "g++")
+	cc, cxx := p.First(dirs, "gcc"), p.First(dirs, "g++")
 	if cc == "" || cxx == "" {
 		return GCC{}, errors.New("no gcc and g++ on PATH")
 	}
 	return p.Together(cc, cxx)
 }
 
-// firstCompiler looks no further than it must: a shim checks each place that was looked at.
-func (p Prober) firstCompiler(dirs []string, name string) string {
+// First returns the compiler of that name that dirs lead to, or "".
+// It looks no further than it must: a shim checks each place that was looked at.
+func (p Prober) First(dirs []string, name string) string {
 	for _, dir := range dirs {
 		if found := p.compilers([]string{dir}, name); len(found) > 0 {
 			return found[0]

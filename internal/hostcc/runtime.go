@@ -3,11 +3,13 @@ package hostcc
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/versions"
 )
 
 // A library that a new gcc built may need a newer libstdc++ than the system has. Its tree then
@@ -34,4 +36,32 @@ func NeededRuntime(files fsutil.View, tree string, system func() []string) strin
 		return filepath.Join(tree, spareRuntimeDir)
 	}
 	return ""
+}
+
+// Libstdcxx is a copy of that library. Release is the last number of its file's name, such as 33 for gcc 14's, or 0 if there is none.
+type Libstdcxx struct {
+	Path    string
+	Release int
+}
+
+// FindLibstdcxx returns the first copy in dirs.
+func FindLibstdcxx(files fsutil.View, dirs ...string) Libstdcxx {
+	for _, dir := range dirs {
+		path := filepath.Join(dir, libstdcxx)
+		if _, err := files.Stat(path); err == nil {
+			release, _ := strconv.Atoi(strings.TrimPrefix(filepath.Base(fsutil.Real(path)), libstdcxx+".0."))
+			return Libstdcxx{Path: path, Release: release}
+		}
+	}
+	return Libstdcxx{}
+}
+
+// ReleaseNeeded returns the oldest libstdc++ that loads whatever a gcc builds, if that is linked against the newest.
+// Even an old gcc needs gcc 12's, which gave condition_variable::wait a new version.
+func ReleaseNeeded(gcc versions.Version) int {
+	major, _ := strconv.Atoi(string(gcc.Truncate(1)))
+	if major <= 12 {
+		return 30
+	}
+	return major + 19
 }

@@ -20,13 +20,18 @@ const (
 	clangdEnd   = "# End of cuenv's part.\n"
 )
 
-// nvccOnly are the flags of a compile_commands.json that clang refuses.
+// nvccOnly are the flags of a compile_commands.json that clang refuses. Without its star, -G would take the next flag with it.
 var nvccOnly = []string{
 	"-ccbin*", "--compiler-bindir*", "-gencode*", "--generate-code*", "-arch*", "--gpu-architecture*", "-code*", "--gpu-code*",
-	"-Xcompiler*", "--compiler-options*", "-Xfatbin*", "-Xptxas*", "-Xcudafe*", "-Xnvlink*", "--expt-*",
-	"--extended-lambda", "-rdc*", "--relocatable-device-code*",
-	"-dc", "-G", "-lineinfo", "--generate-line-info", "--use_fast_math", "-use_fast_math", "--options-file",
-	"--threads*", "--diag-suppress*", "-forward-unknown-to-host-compiler",
+	"-Xcompiler*", "--compiler-options*", "-Xfatbin*", "-Xptxas*", "--ptxas-options*", "-Xcudafe*", "-Xnvlink*", "--nvlink-options*",
+	"--expt-*", "-expt-*", "--extended-lambda", "-extended-lambda", "-rdc*", "--relocatable-device-code*", "-dc", "--device-c",
+	"-G*", "--device-debug", "-lineinfo", "--generate-line-info", "--use_fast_math", "-use_fast_math", "--options-file", "-optf",
+	"--threads*", "-t0*", "-t1*", "-t2*", "-t3*", "-t4*", "-t5*", "-t6*", "-t7*", "-t8*", "-t9*", "-t=*", "--diag-*", "-diag-*",
+	"-forward-unknown-*", "--forward-unknown-*", "--default-stream*", "-default-stream*", "-maxrregcount*", "--maxrregcount*",
+	"--fmad*", "-fmad*", "--ftz*", "-ftz*", "--prec-*", "-prec-*", "-allow-unsupported-compiler", "--allow-unsupported-compiler",
+	"--compress-mode*", "-compress-mode*", "-cudart*", "--cudart*", "--split-compile*", "-split-compile*", "-dlto", "--keep*", "-keep*",
+	"--resource-usage", "-res-usage", "--source-in-ptx", "-src-in-ptx", "--restrict", "-restrict", "--Wno-deprecated-gpu-targets",
+	"--extra-device-vectorization", "-static-global-template-stub*", "--static-global-template-stub*",
 }
 
 func (p Project) clangd() []file { return []file{{".clangd", p.mergeClangd, ""}} }
@@ -74,11 +79,19 @@ func (p Project) clangdDocument() (string, error) {
 		}
 		add = append(add, "-idirafter"+filepath.Dir(standIn))
 	}
+	database, own := p.compilationDatabase()
+	if !own {
+		add = append(add, includesInOptionFiles(database)...)
+	}
 	list := func(items []string) (text string) {
 		for _, item := range items {
 			text += "    - " + string(literal(item)) + "\n" // JSON's strings are YAML's too.
 		}
 		return text
 	}
-	return clangdBegin + "If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n  Add:\n" + list(add) + "  Remove:\n" + list(nvccOnly) + clangdEnd, nil
+	begin := clangdBegin
+	if own {
+		begin += "CompileFlags:\n  CompilationDatabase: " + string(literal(p.binaryDir())) + "\n---\n"
+	}
+	return begin + "If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n  Add:\n" + list(add) + "  Remove:\n" + list(nvccOnly) + clangdEnd, nil
 }

@@ -10,36 +10,53 @@ import (
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/proc"
 	"cuenv/shellinit"
 )
+
+const presetsFile = "CMakeUserPresets.json"
 
 // presetsVersion is the first that needs no generator to be named: CMake 3.21.
 const presetsVersion = 3
 
 func (p Project) cmake() []file {
-	return []file{{"CMakeUserPresets.json", p.mergePresets, "run `cmake --preset cuenv`, then `cmake --build --preset cuenv`"}}
+	return []file{{presetsFile, p.mergePresets, "run `cmake --preset cuenv`, then `cmake --build --preset cuenv`"}}
 }
 
 func (p Project) mergePresets(text string) (string, error) {
+	// CMake sets this as it enables the language, so a cache variable of that name has no effect.
+	rules, err := proc.GeneratedFile(p.Inventory, "includes-for-clangd.cmake", "set(CMAKE_CUDA_USE_RESPONSE_FILE_FOR_INCLUDES 0)\n")
+	if err != nil {
+		return "", err
+	}
 	return editJSON(text, func(root node) {
 		version := root.member("version", hujson.Int(presetsVersion))
 		if n, _ := strconv.Atoi(version.text()); n < presetsVersion {
 			version.value.Value = hujson.Int(presetsVersion)
 		}
-		p.configure(root.arrayAt("configurePresets").own())
+		p.configure(root.arrayAt("configurePresets").own(), rules)
 		for _, kind := range []string{"buildPresets", "testPresets"} {
 			root.arrayAt(kind).own().set("configurePreset", ownName)
 		}
 	})
 }
 
-func (p Project) configure(preset node) {
+// binaryDir is the preset's, inside the project. Each toolchain has its own, since CMake keeps the first that it saw.
+func (p Project) binaryDir() string {
 	var parts []string
 	for _, active := range p.Activation.Active {
 		parts = append(parts, active.Tool+"-"+string(active.Version))
 	}
+	return "build/" + strings.Join(parts, "_")
+}
+
+func (p Project) configure(preset node, rules string) {
 	preset.set("displayName", p.Activation.Summary())
-	preset.set("binaryDir", "${sourceDir}/build/"+strings.Join(parts, "_"))
+	preset.set("binaryDir", "${sourceDir}/"+p.binaryDir())
+	if !p.Host.IsWindows() { // There a command line is too short to do without response files.
+		preset.objectAt("cacheVariables").set("CMAKE_EXPORT_COMPILE_COMMANDS", "ON")
+		preset.objectAt("cacheVariables").set("CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA", asPresetText(rules))
+	}
 	// Visual Studio's generators take the toolkit from the toolset alone, and the others refuse one.
 	if generator := preset.textAt("generator"); p.Host.IsWindows() && (generator == "" || strings.HasPrefix(generator, "Visual Studio")) {
 		preset.set("toolset", "cuda="+asPresetText(p.Toolkit.Path))

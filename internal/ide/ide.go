@@ -22,6 +22,8 @@ type Project struct {
 	Activation *resolve.Activation
 	Toolkit    versions.Installation
 	Dir        string
+	// Editors are all those whose files are being written.
+	Editors []string
 	// Legacy asks for the files of Visual Studio 2005 and 2008.
 	Legacy bool
 }

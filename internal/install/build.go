@@ -33,7 +33,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
 		if tool.Fixups != nil {
-			j.receipt.Fixups = tool.Fixups(j.receipt.Version)
+			j.receipt.Fixups = tool.Fixups(j.at(j.staged))
 		}
 	}
 	if err := j.takeStock(); err != nil {
@@ -87,10 +87,13 @@ func (in Installer) final(j *job) string { return in.Inventory.Store.DirOf(j.at(
 
 // takeStock puts into the receipt what a tree that came in one piece turned out to hold.
 func (j *job) takeStock() error {
-	if !j.Whole || !tools.Is(j.Tool, tools.Toolkit) || j.base != nil && !j.receipt.Whole {
+	if whole := j.receipt.Whole || j.Whole && j.base == nil; !whole || !tools.Is(j.Tool, tools.Toolkit) {
 		return nil
 	}
-	all := slices.Concat(cuda.ComponentsOf(versions.ProfileFull), j.required)
+	all := slices.Concat(cuda.ComponentsOf(versions.ProfileFull), j.required, []string{cuda.StaticComponent})
+	if !j.Whole { // Only the fix-ups are new, so nothing that the tree had is gone.
+		all = union(all, j.receipt.Components)
+	}
 	lacking := cuda.HomeAt(fsutil.Direct, j.staged).Lacks(all)
 	j.receipt.Whole = true
 	j.receipt.Profile, j.receipt.Components = versions.ProfileFull, union(without(all, lacking))

@@ -147,6 +147,10 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 				j.receipt.Components, options.Components)
 		}
 		request.Required, request.Runtime = without(options.Components, j.receipt.Components), j.receipt.Profile == versions.ProfileRuntime
+		request.Static = slices.Contains(slices.Concat(options.Components, j.receipt.Components), cuda.StaticComponent)
+		if slices.Contains(options.Components, cuda.StaticComponent) {
+			request.Named = options.Components
+		}
 	}
 	if j.exact {
 		request.Locked = j.entry.Packages

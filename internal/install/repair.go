@@ -101,7 +101,8 @@ func (in Installer) planAgain(ctx context.Context, i versions.Installation) (*jo
 		return nil, err
 	}
 	request := source.Request{Tool: i.Tool, Version: i.Version, ForCUDA: i.ForCUDA,
-		Runtime: r.Profile == versions.ProfileRuntime, Locked: packages, Optional: r.Components}
+		Runtime: r.Profile == versions.ProfileRuntime, Locked: packages, Optional: r.Components,
+		Static: slices.Contains(r.Components, cuda.StaticComponent)}
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
 		return nil, fmt.Errorf("cannot restore %s from %s: %w", j, s.Name(), err)
 	}
@@ -119,7 +120,7 @@ func fileNames(packages []store.Package) string {
 func (in Installer) restore(ctx context.Context, t *transaction, j *job, report store.Report) error {
 	installed := j.at(in.final(j))
 	had, packagesErr := store.ReadPackages(installed)
-	_, receiptErr := store.ReadReceipt(fsutil.Direct, installed)
+	receipt, receiptErr := store.ReadReceipt(fsutil.Direct, installed)
 	j.replaces = true
 	if err := in.build(ctx, Order{}, j, filepath.Join(t.stage, "fresh")); err != nil {
 		return err
@@ -131,11 +132,12 @@ func (in Installer) restore(ctx context.Context, t *transaction, j *job, report 
 	// Patches and the like may have been added from files.
 	others := notAmong(had, fetched)
 	t.jobs = append(t.jobs, j)
-	if !report.Hashed || cmp.Or(receiptErr, packagesErr) != nil {
+	// The files of two revisions of the fix-ups do not mix.
+	if !report.Hashed || cmp.Or(receiptErr, packagesErr) != nil || receipt.Fixups < j.receipt.Fixups {
 		if len(others) > 0 {
 			in.UI.Say("to have %s in it again, run `cuenv install` with that", fileNames(others))
 		}
-		return store.KeepAdded(installed.Path, j.staged)
+		return keepAdded(installed, j)
 	}
 	draft, err := store.CopyOf(installed.Path, filepath.Join(t.stage, filepath.Base(j.staged)))
 	if err != nil {
@@ -150,4 +152,17 @@ func (in Installer) restore(ctx context.Context, t *transaction, j *job, report 
 			"run `cuenv install` with %s, or uninstall it and install it again", fileNames(others)))
 	}
 	return draft.Seal(ctx)
+}
+
+// keepAdded gives a fresh tree the files that only the old one has. Some may be files that a later revision
+// of the fix-ups moves, so the tree keeps the old revision, and the next command finishes it again.
+func keepAdded(old versions.Installation, j *job) error {
+	if had, err := store.ReadReceipt(fsutil.Direct, old); err == nil && had.Fixups < j.receipt.Fixups {
+		j.receipt.Fixups = had.Fixups
+		packages, err := store.ReadPackages(j.at(j.staged))
+		if err := cmp.Or(err, store.WriteReceipt(j.staged, j.receipt, packages)); err != nil {
+			return err
+		}
+	}
+	return store.KeepAdded(old.Path, j.staged)
 }

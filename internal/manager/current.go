@@ -16,6 +16,8 @@ type InUse struct {
 	Path      string           `json:"path,omitempty"`
 	PickedFor string           `json:"picked_for,omitempty"`
 	LockedBy  string           `json:"locked_by,omitempty"`
+	// Displaced says what builds in this shell get in its place, if anything.
+	Displaced string `json:"displaced,omitempty"`
 }
 
 // CurrentResult is what is in use here.
@@ -34,6 +36,10 @@ func (m *Manager) Current() (CurrentResult, error) {
 	}
 	activation := m.inventory().Activate(here)
 	result := CurrentResult{Notices: activation.Notices, Failure: activation.Err()}
+	displaced := map[string]string{}
+	for _, d := range activation.Displaced(m.ws.World.Inherited()) {
+		displaced[d.Tool] = d.Cause()
+	}
 	for _, choice := range here.Choices {
 		if choice.Origin == versions.FromSystem && (!tools.Named(choice.Tool).Everyday() || m.inventory().PassesOver(choice.Tool)) {
 			continue
@@ -41,7 +47,7 @@ func (m *Manager) Current() (CurrentResult, error) {
 		active, _ := activation.Using(choice.Tool)
 		use := InUse{
 			Tool: choice.Tool, Wanted: choice.Version, Origin: choice.Origin, SetBy: choice.SetBy,
-			Version: active.Version, Kind: active.Kind, Path: active.Path, PickedFor: active.PickedFor,
+			Version: active.Version, Kind: active.Kind, Path: active.Path, PickedFor: active.PickedFor, Displaced: displaced[choice.Tool],
 		}
 		missing := active.Version == "" && choice.Version != versions.System
 		if locked := here.LockedVersion(choice.Tool); locked != "" && (active.Version == locked || missing) {

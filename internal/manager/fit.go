@@ -54,11 +54,11 @@ func (m *Manager) checkCompat(ctx context.Context, selection versions.Selection,
 
 // TorchToolkit returns the toolkit that the PyTorch of the active Python environment was built with.
 func (m *Manager) TorchToolkit() (versions.Spec, error) {
-	python := m.inventory().Host.PythonInUse(m.ws.World.Getenv)
+	python := m.inventory().Host.PythonInUse(m.ws.World.Getenv, m.projectDir())
 	version, installed := python.TorchCUDA()
 	if !installed {
 		err := fmt.Errorf("there is no PyTorch in %s", cmp.Or(python.Prefix, "any active Python environment"))
-		return versions.Spec{}, fault.WithHint(err, "activate the environment that has it")
+		return versions.Spec{}, fault.WithHint(err, "activate the environment that has it, or install it in the project's .venv")
 	}
 	if version == "" {
 		return versions.Spec{}, fault.WithHint(fmt.Errorf("the PyTorch in %s was built without CUDA", python.Prefix),

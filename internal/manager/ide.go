@@ -26,7 +26,7 @@ func (m *Manager) IDE(r IDERequest) (done []ide.Edit, err error) {
 		return nil, errNoToolkit("settings")
 	}
 	project := ide.Project{Inventory: m.inventory(), Activation: activation,
-		Toolkit: toolkit.Installation, Dir: m.projectDir(), Legacy: r.Legacy}
+		Toolkit: toolkit.Installation, Dir: m.projectDir(), Editors: r.Editors, Legacy: r.Legacy}
 	err = fsutil.Editing(project.Dir, func() error {
 		edits, err := m.editsFor(project, r.Editors)
 		for _, edit := range edits {

@@ -3,6 +3,7 @@ package manager
 import (
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
@@ -16,7 +17,9 @@ type Listed struct {
 	Source     string           `json:"source,omitempty"`
 	Profile    versions.Profile `json:"profile,omitempty"`
 	Components []string         `json:"components,omitempty"`
-	Size       int64            `json:"size,omitempty"`
+	// Lacks names the components of the profile that its release or its source did not have.
+	Lacks []string `json:"lacks,omitempty"`
+	Size  int64    `json:"size,omitempty"`
 }
 
 // Overview returns the tools to list when the user names none.
@@ -57,6 +60,9 @@ func (m *Manager) describe(i versions.Installation) Listed {
 			m.ui.Warn(err)
 		}
 		entry.Source, entry.Profile, entry.Components = r.Source, r.Profile, r.Components
+		entry.Lacks = slices.DeleteFunc(cuda.ComponentsOf(r.Profile), func(name string) bool {
+			return r.Profile == "" || slices.Contains(r.Components, name)
+		})
 		if entry.Size = r.Size; r.Size == 0 {
 			entry.Size = fsutil.Size(i.Path)
 		}

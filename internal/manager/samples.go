@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/install"
 	"cuenv/internal/resolve"
 	"cuenv/internal/samples"
 	"cuenv/internal/source/vendorfile"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -23,7 +25,11 @@ import (
 type SamplesRequest struct{ Name, Dir string }
 
 // SamplesResult says how to build the copy.
-type SamplesResult struct{ Dir, BuildCommand string }
+type SamplesResult struct {
+	Dir, BuildCommand string
+	// Lacking is what has to be put right first, if anything.
+	Lacking []error
+}
 
 // Samples copies out samples for what is selected here, installing them first if need be.
 func (m *Manager) Samples(ctx context.Context, r SamplesRequest) (SamplesResult, error) {
@@ -41,11 +47,33 @@ func (m *Manager) Samples(ctx context.Context, r SamplesRequest) (SamplesResult,
 	if err != nil {
 		return SamplesResult{}, err
 	}
-	if err := m.copySamples(ctx, activation, choice, r.Dir); err != nil {
+	components, lacking := m.sampleLacks(activation, choice.Needs())
+	if err := m.copySamples(ctx, activation, choice, r.Dir, components); err != nil {
 		return SamplesResult{}, err
 	}
 	dir := filepath.Join(r.Dir, choice.Dir)
-	return SamplesResult{Dir: dir, BuildCommand: samples.BuildCommand(dir, m.options.Hooked)}, nil
+	return SamplesResult{Dir: dir, BuildCommand: samples.BuildCommand(dir, m.options.Hooked), Lacking: lacking}, nil
+}
+
+// sampleLacks returns the components that the toolkit lacks and can get, and says what stands in the way of a build.
+func (m *Manager) sampleLacks(activation *resolve.Activation, needs samples.Needs) (components []string, lacking []error) {
+	h := m.inventory().Host
+	if toolkit, selected := activation.Playing(tools.Toolkit); selected {
+		absent := m.inventory().Home(toolkit.Path).Lacks(needs.Components)
+		err := fmt.Errorf("the sample needs %s, which %s lacks", strings.Join(absent, ", "), toolkit)
+		if receipt, _ := store.ReadReceipt(fsutil.Direct, toolkit.Installation); len(absent) > 0 && receipt.Whole {
+			lacking = append(lacking, fault.WithHint(err, "add its package with `cuenv install FILE`"))
+		} else if len(absent) > 0 {
+			components = absent
+			lacking = append(lacking, fault.WithHint(err, "run `cuenv install` in the copy, whose cuenv.toml asks for that"))
+		}
+	}
+	absent := slices.DeleteFunc(needs.Graphics, func(name string) bool { return h.IsWindows() || h.Library("lib"+name+".so") != "" })
+	if len(absent) > 0 {
+		lacking = append(lacking, fault.WithHint(fmt.Errorf("the sample needs lib%s, which this machine lacks", strings.Join(absent, ", lib")),
+			"%s", h.Distribution().InstallAdvice(absent...)))
+	}
+	return components, lacking
 }
 
 // SampleNames lists what Samples can copy.
@@ -100,7 +128,9 @@ func (m *Manager) ensureSamples(ctx context.Context, activation *resolve.Activat
 }
 
 // copySamples makes the copy a project of its own. A picked gcc is pinned there, because the makefiles call g++ themselves.
-func (m *Manager) copySamples(ctx context.Context, activation *resolve.Activation, choice samples.Choice, dir string) error {
+func (m *Manager) copySamples(
+	ctx context.Context, activation *resolve.Activation, choice samples.Choice, dir string, components []string,
+) error {
 	var specs []versions.Spec
 	for _, active := range activation.Active {
 		if role := tools.Named(active.Tool).Role; role == tools.Toolkit || role == tools.HostCompiler || role == tools.OpenCL {
@@ -116,13 +146,20 @@ func (m *Manager) copySamples(ctx context.Context, activation *resolve.Activatio
 			"set CUENV_ROOT to a path without one"))
 	}
 	defaults := samples.Defaults{Toolkit: env["CUDA_HOME"]}
+	if gl := m.inventory().Host.Library("libGL.so"); gl != "" {
+		defaults.Graphics = filepath.Dir(gl)
+	}
+	var options versions.Options
+	if len(components) > 0 { // With no profile named, the install would bring every library.
+		options = versions.Options{Profile: versions.ProfileMinimal, Components: components}
+	}
 	if _, paired := activation.Playing(tools.HostCompiler); paired {
 		defaults.Compilers = filepath.Dir(env["CXX"])
 	}
 	if err := choice.Copy(dir, defaults); err != nil {
 		return err
 	}
-	if _, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, versions.Options{}); err != nil {
+	if _, err := versions.Record(filepath.Join(dir, versions.ProjectFile), tools.Names(), specs, options); err != nil {
 		return err
 	}
 	return samples.BuildHelpers(ctx, dir, choice.Dir, env, m.ui.Say)

@@ -65,6 +65,14 @@ func Switch(r SwitchRequest) SwitchResult {
 	if err == nil {
 		activation = ws.Activate(here)
 	}
+	target := activation.Change.Maintain(r.Env)
+	if r.Told == "" { // A new shell's rc files may have put other entries in front.
+		target = activation.Change.Apply(r.Env)
+	}
+	updates := r.Env.Updates(target)
+	for _, d := range activation.Displaced(target) {
+		activation.Notices = append(activation.Notices, d)
+	}
 	var watched watch.Set
 	if r.Watches {
 		watched = watch.For(r.ShellName, record, ws.Inventory.Stores(), ws.Config.Cache)
@@ -75,11 +83,6 @@ func Switch(r SwitchRequest) SwitchResult {
 		record.Doubt()
 	}
 
-	// A new shell always applies the change again, since its rc files may have put other entries in front.
-	var updates []shellinit.Update
-	if r.Told == "" || !activation.Change.InEffect(r.Env) {
-		updates = r.Env.Updates(activation.Change.Apply(r.Env))
-	}
 	result, marks := r.news(activation)
 	result.Script = r.Shell.Script(updates) +
 		r.Shell.Assign("_cuenv_told", marks) +

@@ -51,6 +51,9 @@ func (inv Inventory) Activate(selection versions.Selection) *Activation {
 	var prompt []string
 	for _, tool := range tools.All() {
 		if selection.Choice(tool.Name).Version == versions.System {
+			if tool.Role == tools.Toolkit {
+				a.pointPastShim()
+			}
 			continue
 		}
 		i, err := a.find(tool)

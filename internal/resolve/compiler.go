@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -45,9 +46,13 @@ func (a *Activation) addCompilerFor(toolkit versions.Installation) error {
 func (a *Activation) addPickedCompiler(p pairing, picked versions.Installation) {
 	bin := a.compilerBin(p.kind, picked, p.toolkit)
 	a.Active = append(a.Active, Active{Installation: picked, PickedFor: "nvcc"})
+	a.Change.Set(cuda.HostVariable, filepath.Join(bin, p.kind.Compiler.CXX))
+	a.addCompilerRuntime(p.kind, picked)
+	a.tellCompilerCaches(picked)
 	switch {
 	case cuda.ReadsCCBIN(p.toolkit.Version):
 		a.Change.Set("NVCC_CCBIN", filepath.Join(bin, p.kind.Compiler.CXX))
+		a.launchForeignNVCC(p.toolkit)
 	case p.toolkit.Kind == versions.Installed:
 		a.Change.Set(cuda.GCCVariable, bin)
 	case p.wrapper.Tries(picked.Version):
@@ -55,6 +60,19 @@ func (a *Activation) addPickedCompiler(p pairing, picked versions.Installation) 
 	default: // An older toolkit that is not ours to edit takes its compiler from PATH alone.
 		a.Change.Prepend("PATH", bin)
 	}
+}
+
+// launchForeignNVCC lets -ccbin g++ mean the picked compiler, for a toolkit whose nvcc is not cuenv's script.
+func (a *Activation) launchForeignNVCC(toolkit versions.Installation) {
+	if home := a.inventory.Home(toolkit.Path); toolkit.Kind != versions.Installed && !home.Shared() {
+		a.Change.Lead("PATH", a.generate(store.File{Name: "nvcc", Text: home.NVCCLauncher(toolkit.Version)}))
+	}
+}
+
+// tellCompilerCaches makes a picked compiler count for ccache and sccache, which take nvcc's to be the one on PATH.
+// ccache hashes COMPILER_PATH, where a directory that has no programs changes nothing else.
+func (a *Activation) tellCompilerCaches(picked versions.Installation) {
+	a.Change.Prepend("COMPILER_PATH", a.generate(store.File{Name: "picked", Text: picked.String() + "\n"}))
 }
 
 // addPinnedCompiler makes a compiler the whole project's.
@@ -75,6 +93,10 @@ func (a *Activation) addPinnedCompiler(kind tools.Tool, i versions.Installation)
 	a.Change.Set("CC", filepath.Join(bin, kind.Compiler.C))
 	a.Change.Set("CXX", cxx)
 	a.Change.Set("CUDAHOSTCXX", cxx)
+	if served.Kind == versions.Installed {
+		a.Change.Set(cuda.HostVariable, cxx)
+	}
+	a.addCompilerRuntime(kind, i)
 	// nvcc finds the default kind on PATH, unless this variable is set, as some distributions do for everyone.
 	if a.inventory.World.Getenv("NVCC_CCBIN") != "" || !kind.Compiler.Default {
 		a.Change.Set("NVCC_CCBIN", cxx)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"cuenv/internal/host"
 	"cuenv/internal/hostcc"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -47,12 +48,14 @@ func (a *Activation) addLibraries(i versions.Installation, dir string) bool {
 		return false
 	case versions.LibraryPathAlways:
 	default:
-		python := a.inventory.Host.ActivePython(a.inventory.World.Getenv)
-		if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
-			a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, "+
-				"because %s has its own %s (library_path = true overrides this)",
-				i, python.Prefix, filepath.Base(shadowed[0])))
-			return false
+		h := a.inventory.Host
+		for _, python := range append([]host.Python{h.ActivePython(a.inventory.World.Getenv)}, h.ProjectPythons(a.Selection.Project)...) {
+			if shadowed := python.Shadowed(dir); len(shadowed) > 0 {
+				a.Notices = append(a.Notices, fmt.Errorf("%s stays off LD_LIBRARY_PATH, "+
+					"because %s has its own %s (library_path = true overrides this)",
+					i, python.Prefix, filepath.Base(shadowed[0])))
+				return false
+			}
 		}
 	}
 	a.Change.Prepend("LD_LIBRARY_PATH", dir)

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"path/filepath"
 	"slices"
 
 	"cuenv/internal/cuda"
@@ -36,7 +37,28 @@ func (a *Activation) addToolkit(tool tools.Tool, i versions.Installation) error 
 	if inv.Host.IsWindows() || !WantsCompiler(a.Selection) {
 		return nil
 	}
+	if !home.Shared() {
+		a.Change.Prepend("PKG_CONFIG_PATH", home.PkgConfig())
+		a.addStubs(home)
+		a.addIntrinsicsHeaders(i)
+	}
 	return a.addCompilerFor(i)
+}
+
+// addIntrinsicsHeaders gives a toolkit that cuenv must not edit the headers that its own trees have inside them.
+func (a *Activation) addIntrinsicsHeaders(i versions.Installation) {
+	if i.Kind == versions.Installed && !i.Shared {
+		return
+	}
+	var files []store.File
+	for _, header := range a.inventory.Home(i.Path).IntrinsicsHeaders(i.Version) {
+		if !a.inventory.World.Files.Exists(filepath.Join(i.Path, "include", header.Name)) {
+			files = append(files, store.File{Name: header.Name, Text: header.Text})
+		}
+	}
+	if len(files) > 0 {
+		a.Change.Prepend("CPATH", a.generate(files...))
+	}
 }
 
 // addLaunchers stands in for the bin of a toolkit under /usr, which would put all of the system's programs first.

@@ -19,6 +19,8 @@ type Defaults struct {
 	Toolkit string
 	// Compilers is the directory of the gcc and g++ that suit the toolkit.
 	Compilers string
+	// Graphics is the directory of the system's libGL.
+	Graphics string
 }
 
 // Copy copies the choice to the directory to. Samples find their helpers by relative path, so the SDK's shape stays.
@@ -34,6 +36,8 @@ func (c Choice) Copy(to string, defaults Defaults) error {
 			return os.MkdirAll(target, 0o777)
 		case entry.Type().IsRegular() && entry.Name() == "CMakeLists.txt":
 			adapt = admitNewCMake
+		case entry.Type().IsRegular() && entry.Name() == "findgllib.mk":
+			adapt = defaults.findGL
 		case !entry.Type().IsRegular() || !strings.HasPrefix(entry.Name(), "Makefile") && path.Ext(name) != ".mk":
 			return fsutil.Copy(from, target)
 		}
@@ -58,13 +62,22 @@ func (d Defaults) makefile(text string) string {
 	if d.Toolkit == "" || !setting.MatchString(text) {
 		return text
 	}
-	quote := strings.NewReplacer("$", "$$", "#", `\#`).Replace
 	text = setting.ReplaceAllStringFunc(text, func(line string) string {
-		return setting.FindStringSubmatch(line)[1] + "?= " + quote(d.Toolkit)
+		return setting.FindStringSubmatch(line)[1] + "?= " + quoteMake(d.Toolkit)
 	})
-	exports := "export LD_RUN_PATH ?= " + quote(cuda.HomeAt(fsutil.Direct, d.Toolkit).Lib()) + "\n"
+	exports := "export LD_RUN_PATH ?= " + quoteMake(cuda.HomeAt(fsutil.Direct, d.Toolkit).Lib()) + "\n"
 	if d.Compilers != "" {
-		exports += "export PATH := " + quote(d.Compilers) + ":$(PATH)\n"
+		exports += "export PATH := " + quoteMake(d.Compilers) + ":$(PATH)\n"
 	}
 	return fmt.Sprintf(outsideCuenv, exports) + text
 }
+
+// findGL tells NVIDIA's search where libGL is. That knows only some distributions, and on others builds nothing.
+func (d Defaults) findGL(text string) string {
+	if text = d.makefile(text); d.Graphics == "" {
+		return text
+	}
+	return "# Added by cuenv.\nDFLT_PATH ?= " + quoteMake(d.Graphics) + "\n" + text
+}
+
+func quoteMake(text string) string { return strings.NewReplacer("$", "$$", "#", `\#`).Replace(text) }

@@ -55,6 +55,9 @@ type Request struct {
 	Locked []store.Package
 	// Required components must be there. Optional ones are left out where the release has none.
 	Required, Optional []string
+	// Static asks for the static archives of the libraries, those installed already among them. Those of Named must be there.
+	Static bool
+	Named  []string
 	// Have lists the packages that are installed already.
 	Have []store.Package
 }

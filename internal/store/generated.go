@@ -12,7 +12,8 @@ import (
 )
 
 // File is a small file that cuenv writes, such as a launcher.
-type File struct{ Name, Text string }
+// One that has a Link is a symbolic link.
+type File struct{ Name, Text, Link string }
 
 // Generated is a directory that holds these files and no others. Its name
 // follows from its contents, so it can be named before it is made, and making it needs no lock.
@@ -25,7 +26,7 @@ type Generated struct {
 func GeneratedIn(root string, files ...File) Generated {
 	id := fnv.New64a()
 	for _, f := range files {
-		fmt.Fprint(id, f.Name, "\x00", f.Text, "\x00")
+		fmt.Fprint(id, f.Name, "\x00", f.Text, f.Link, "\x00")
 	}
 	return Generated{Dir: filepath.Join(root, "launchers", fmt.Sprintf("%x", id.Sum64())), Files: files}
 }
@@ -49,10 +50,15 @@ func (g Generated) Write(files fsutil.View) error {
 func (g Generated) writeMissing(files fsutil.View) error {
 	for _, f := range g.Files {
 		path := filepath.Join(g.Dir, f.Name)
-		if size, there := files.SizeOf(path); !there || size != int64(len(f.Text)) {
-			if err := fsutil.Replace(path, []byte(f.Text), 0o777); err != nil {
-				return err
-			}
+		var err error
+		switch size, there := files.SizeOf(path); {
+		case f.Link != "" && !there:
+			err = fsutil.LinkIfAbsent(f.Link, path)
+		case f.Link == "" && (!there || size != int64(len(f.Text))):
+			err = fsutil.Replace(path, []byte(f.Text), 0o777)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func amdAppSDK() Tool {
 		SamplesDir: "samples",
 		Loader:     amdLoader,
 		Finish:     finishAMDSDK,
-		Fixups:     firstFixups,
+		Fixups:     revision(1),
 		Trial:      openCLTrial(),
 	}
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"errors"
+	"path/filepath"
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
@@ -57,8 +58,12 @@ func cudaToolkit() Tool {
 	}
 }
 
-func toolkitFixups(version versions.Version) int {
-	if cuda.MisreadsKernelHeaders(version) {
+// toolkitFixups spares the trees that cannot compile, which the second revision would not change for the better.
+func toolkitFixups(i versions.Installation) int {
+	switch {
+	case fsutil.Direct.Exists(filepath.Join(i.Path, "bin/cudafe++")): // On Windows it has another name, and nothing to mend.
+		return 2
+	case cuda.MisreadsKernelHeaders(i.Version):
 		return 1
 	}
 	return 0

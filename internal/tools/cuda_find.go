@@ -32,6 +32,11 @@ func (m Machine) toolkitPlaces() (places []place) {
 	return places
 }
 
+// UsualToolkitBins lists where builds look for the machine's toolkit when it is not on PATH.
+func (m Machine) UsualToolkitBins() []string {
+	return []string{m.Host.Path("/usr/local/cuda/bin"), m.Host.Path("/opt/cuda/bin")}
+}
+
 func discoverToolkits(m Machine, prefix versions.Version) []versions.Installation {
 	var found []versions.Installation
 	for _, p := range m.toolkitPlaces() {

@@ -54,13 +54,14 @@ func gcc() Tool {
 		Command:      gccCommand,
 		Vital: []string{filepath.Join(gcctree.Host.Bin(""), "g++"), filepath.Join(gcctree.Host.Bin(""), "gcc"),
 			"bin/*g++", "libexec/gcc/*/*/cc1plus"},
-		Compiler: Compiler{C: "gcc", CXX: "g++", Default: true, Limits: gccLimits, Objection: gccObjection, Bin: gccBin},
+		Compiler: Compiler{C: "gcc", CXX: "g++", Default: true, Limits: gccLimits, Objection: gccObjection, Bin: gccBin,
+			Runtime: gcctree.Runtime, RuntimeVariable: gcctree.RuntimeVariable},
 		Discover: discoverGCCs,
 		Adopt:    adoptGCC,
 		Finish: func(m Machine, i versions.Installation, _ versions.Profile) error {
-			return gcctree.Finish(i.Path, m.Host)
+			return gcctree.Finish(i.Path, i.Version, m.Host)
 		},
-		Fixups: firstFixups,
+		Fixups: revision(2),
 		Trial:  Trial{What: "a test program", Command: "g++", File: "program.cpp", Source: trialProgram},
 	}
 }

@@ -73,8 +73,8 @@ type Tool struct {
 	// Finish makes cuenv's own changes to a tree, whatever its source. It is given fresh trees and
 	// those that any earlier revision finished, and must replace a file rather than edit it.
 	Finish func(m Machine, i versions.Installation, profile versions.Profile) error
-	// Fixups gives the revision of Finish for a version. Raise it, and such trees are finished again.
-	Fixups func(versions.Version) int
+	// Fixups gives the revision of Finish for a tree. Raise it, and such trees are finished again.
+	Fixups func(versions.Installation) int
 	// Trial is a small build that shows an install to work. Its program ends with 0 on any machine, GPU or not.
 	Trial Trial
 }
@@ -106,6 +106,9 @@ type Compiler struct {
 	// Bin, if set, returns the directory of an installed tree that holds the plain names.
 	// Those in the sealed one build against the tree's own old glibc.
 	Bin func(i versions.Installation, sealed bool) string
+	// Runtime, if set, returns the directory of a tree that holds its libstdc++. RuntimeVariable names a tree whose own goes first.
+	Runtime         func(tree string) string
+	RuntimeVariable string
 }
 
 // Loader says where an installation keeps its OpenCL loader and drivers.
@@ -128,5 +131,7 @@ func (t Tool) At(version versions.Version) versions.Spec {
 	return versions.Spec{Tool: t.Name, Version: version}
 }
 
-// firstFixups is the Fixups of a tool whose Finish has changed once, for every version.
-func firstFixups(versions.Version) int { return 1 }
+// revision is the Fixups of a tool whose Finish treats every tree alike.
+func revision(n int) func(versions.Installation) int {
+	return func(versions.Installation) int { return n }
+}

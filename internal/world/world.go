@@ -21,7 +21,10 @@ func New(env shellinit.Environ) World { return World{inherited: env, own: shelli
 func Recorded(env shellinit.Environ) (World, *Record) {
 	w, r := New(env), &Record{}
 	w.record, w.Files = r, fsutil.View{Witness: r.Look, Doubt: r.Doubt}
-	r.Uses(append(shellinit.Applied(env).Names(), shellinit.JournalVariable)...) // Undoing has read these.
+	names, all := shellinit.Reads(env)
+	if r.Uses(names...); all { // Such an answer could only be kept with the user's secrets.
+		r.Doubt()
+	}
 	return w, r
 }
 

@@ -54,8 +54,16 @@ _cuenv_wrap_all
 
 # Assigning to element 0 suits a string and an array. "&& :" hands on $? without
 # tripping set -e or an ERR trap, and a child that inherits only the variable runs nothing.
-if [[ ${PROMPT_COMMAND[*]-} != *_cuenv_prompt* ]]; then
-  # shellcheck disable=SC2016
-  PROMPT_COMMAND='${_cuenv_program:+_cuenv_prompt} && :'${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
+# shellcheck disable=SC2016
+_cuenv_text='${_cuenv_program:+_cuenv_prompt} && :'
+if [[ ${PROMPT_COMMAND[*]-} == *_cuenv_prompt* ]]; then
+  :
+elif [[ ${PROMPT_COMMAND-} == *_direnv_hook* ]]; then # direnv puts back a PATH that it saved, so it has to go first.
+  PROMPT_COMMAND=${PROMPT_COMMAND%%_direnv_hook*}_direnv_hook$'\n'$_cuenv_text${PROMPT_COMMAND#*_direnv_hook}
+elif [[ ${PROMPT_COMMAND[*]-} == *_direnv_hook* ]]; then
+  PROMPT_COMMAND+=("$_cuenv_text")
+else
+  # shellcheck disable=SC2178,SC2128
+  PROMPT_COMMAND=$_cuenv_text${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
 fi
 _cuenv_hook quiet

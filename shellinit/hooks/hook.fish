@@ -67,4 +67,12 @@ function _cuenv_hook --on-event fish_prompt --on-variable PWD
     return 0
 end
 
+# direnv may have had its turn after the hook, and put back a PATH that it saved.
+function _cuenv_direnv_ran --on-variable DIRENV_DIFF
+    function _cuenv_catch_up --on-event fish_preexec
+        functions -e _cuenv_catch_up
+        _cuenv_hook
+    end
+end
+
 _cuenv_hook quiet

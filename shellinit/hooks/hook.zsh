@@ -22,11 +22,11 @@ _cuenv_hook() {
 
 _cuenv_moved() { _cuenv_hook announce : }
 
-# First in line, so that prompt themes see the new CUENV_PROMPT.
+# First in line, so that prompt themes see the new CUENV_PROMPT. Only direnv goes before, since it puts back a PATH that it saved.
 () {
   emulate -L zsh
   typeset -ga precmd_functions chpwd_functions
-  precmd_functions=(_cuenv_hook ${precmd_functions:#_cuenv_hook})
-  chpwd_functions=(_cuenv_moved ${chpwd_functions:#_cuenv_(hook|moved)})
+  precmd_functions=(${(M)precmd_functions:#_direnv_hook} _cuenv_hook ${precmd_functions:#_(cuenv|direnv)_hook})
+  chpwd_functions=(${(M)chpwd_functions:#_direnv_hook} _cuenv_moved ${chpwd_functions:#_(cuenv_hook|cuenv_moved|direnv_hook)})
 }
 _cuenv_hook quiet

@@ -70,7 +70,7 @@ type Options struct{ Hooked, Compile bool }
 // Examine runs every check. It changes nothing.
 func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	v := &visit{Facts: facts, hooked: o.Hooked, findings: []Finding{}}
-	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkVariables,
+	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkDisplaced, v.checkVariables,
 		v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics}
 	if v.Host.IsWindows() {
 		checks = []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkMSVC, v.checkShell,

@@ -73,11 +73,8 @@ func (v *visit) checkGraphics() {
 		}
 	}
 	if len(missing) > 0 {
-		fix := "ask an administrator for their development packages"
-		if command := v.Distribution.InstallCommand(missing...); command != "" {
-			fix = "ask an administrator to run `" + command + "`"
-		}
-		v.add("graphics", Note, fix, "the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
+		v.add("graphics", Note, v.Distribution.InstallAdvice(missing...),
+			"the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
 	}
 	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime &&
 		v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {

@@ -41,7 +41,7 @@ func (v *visit) checkKernel(ctx context.Context, dir string) {
 	if worst.About == "driver" && worst.Level == cuda.Limited && v.Fit.Arch() != "" { // As the finding about the driver advises.
 		trial.Flags = []string{"-arch=" + v.Fit.Arch()}
 	}
-	env := v.Activation.Change.Apply(v.Inherited)
+	env := v.Activation.Change.Maintain(v.Inherited) // A hooked shell is tried as it is, with whatever others have put first.
 	if output, err := proc.Build(ctx, trial, env, v.Activation, dir); err != nil {
 		v.addFailure("compile", "a test kernel does not compile", output, err)
 		return

@@ -44,6 +44,15 @@ func (v *visit) checkShell() {
 	}
 }
 
+// checkDisplaced reports what the other checks of PATH and of the toolkit's variables do not.
+func (v *visit) checkDisplaced() {
+	for _, d := range v.Activation.Displaced(v.Inherited) {
+		if d.Flags || d.By == "" || !tools.Is(d.Tool, tools.Toolkit) {
+			v.add("variables", Warning, d.Cure(), "%s is displaced: %s", d.Installation, d.Cause())
+		}
+	}
+}
+
 // inToolkit reports whether a path belongs to the toolkit in use.
 func (v *visit) inToolkit(path string) bool {
 	if cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).Shared() && strings.Contains(path, "/local/cuda") {

@@ -47,7 +47,7 @@ func Gather(ctx context.Context, w workspace.Workspace) *Facts {
 func GatherFor(ctx context.Context, w workspace.Workspace, activation *resolve.Activation) *Facts {
 	path := w.World.List("PATH")
 	f := &Facts{Inventory: w.Inventory, Config: w.Config, Dir: w.Dir, Inherited: w.World.Inherited(), Activation: activation}
-	f.Python, f.Distribution = f.Host.PythonInUse(w.World.Getenv), f.Host.Distribution()
+	f.Python, f.Distribution = f.Host.PythonInUse(w.World.Getenv, versions.ProjectDir(w.Dir, w.Config.Home)), f.Host.Distribution()
 	f.Fit.Graphics, f.Fit.Compat = f.Host.ProbeGraphics(ctx, path), f.Activation.Compat
 	if active, selected := f.Activation.Playing(tools.Toolkit); selected {
 		f.Toolkit = active.Installation

@@ -3,7 +3,6 @@ package gcctree
 import (
 	_ "embed"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -27,29 +26,26 @@ func (m Mode) Bin(home string) string { return filepath.Join(home, string(m), "b
 
 // A driver finds its tree from its own path, so the tree can move. Link options
 // are in a specs file, because on the command line they would make `gcc -v` link.
+// The comment makes each version's script differ, since ccache and sccache tell compilers apart by this file.
 const driverScript = `#!/bin/sh
+# gcc %[6]s
 self=$0
 [ ! -L "$self" ] || self=$(readlink -f -- "$self")
 case $self in */*) ;; *) self=./$self ;; esac
 _CUENV_GCC_TREE=${self%%/*}/../..
 case $self in /*/%[1]s/bin/%[2]s) _CUENV_GCC_TREE=${self%%/*/*/*} ;; /*) ;; *) _CUENV_GCC_TREE=$PWD/$_CUENV_GCC_TREE ;; esac
-export _CUENV_GCC_TREE
+export _CUENV_GCC_TREE _CUENV_GCC_FIRST="${` + RuntimeVariable + `:-$_CUENV_GCC_TREE}"
 %[5]sexec "$_CUENV_GCC_TREE/%[3]s" -specs="$_CUENV_GCC_TREE/%[1]s/specs" %[4]s "$@"
 `
 
 //go:embed sealed.sh
 var sealedPrelude string
 
-// runtimeDir holds links to gcc's own libraries and no others, for the rpath.
-const runtimeDir = "runtime"
-
 // inTree names a path of the tree in a specs file. Through getenv it stays one word, spaces and all.
 // It has to begin a word: gcc 4.4 to 4.6 glue any text before it onto the variable's name.
 func inTree(path string) string { return " %:getenv(_CUENV_GCC_TREE /" + path + ")" }
 
 func inScript(path string) string { return `"$_CUENV_GCC_TREE/` + path + `"` }
-
-var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "*san"}
 
 // StartfileSpec returns lines for the end of gcc's own specs file, the only one that is
 // read early enough for them. gcc looks for these directories inside whichever sysroot is in use.
@@ -79,7 +75,9 @@ func (l layout) common(mode Mode, linkerDir string) driver {
 	if l.plain {
 		d.flags += " -B" + inScript(l.binutils+"/")
 	} else {
-		d.link += " -rpath-link" + inTree(runtimeDir) + " %{!static:%{!static-pie:%{!r:-rpath" + inTree(runtimeDir) + "}}}"
+		const first = " %:getenv(_CUENV_GCC_FIRST /" + runtimeDir + ")"
+		d.link = "-L" + first + " " + d.link + " -rpath-link" + inTree(runtimeDir) +
+			" %{!static:%{!static-pie:%{!r:-rpath" + first + " -rpath" + inTree(runtimeDir) + "}}}"
 	}
 	return d
 }
@@ -122,7 +120,7 @@ func (l layout) sealedDriver(view systemView, linkerDir string) driver {
 func (d driver) write(home string, l layout) error {
 	bin := d.mode.Bin(home)
 	for name, program := range map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"} {
-		script := fmt.Sprintf(driverScript, d.mode, name, l.programPrefix+program, strings.TrimSpace(d.flags), d.prelude)
+		script := fmt.Sprintf(driverScript, d.mode, name, l.programPrefix+program, strings.TrimSpace(d.flags), d.prelude, l.version)
 		if err := fsutil.Replace(filepath.Join(bin, name), []byte(script), 0o777); err != nil {
 			return err
 		}
@@ -136,19 +134,4 @@ func (d driver) write(home string, l layout) error {
 		}
 	}
 	return fsutil.Replace(filepath.Join(home, string(d.mode), "specs"), []byte("*link_libgcc:\n"+d.link+"\n\n"), 0o666)
-}
-
-func linkRuntime(home, libraries string) error {
-	if err := os.MkdirAll(filepath.Join(home, runtimeDir), 0o777); err != nil {
-		return err
-	}
-	for _, name := range runtimeLibraries {
-		for _, library := range fsutil.Direct.Glob(filepath.Join(home, libraries), "lib"+name+".so.*") {
-			base := filepath.Base(library)
-			if err := fsutil.LinkIfAbsent(filepath.Join("..", libraries, base), filepath.Join(home, runtimeDir, base)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

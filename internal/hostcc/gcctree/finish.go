@@ -2,12 +2,14 @@
 package gcctree
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
 
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/versions"
 )
 
 // SupportDir holds the glibc and the linker of a gcc that came without them.
@@ -15,6 +17,7 @@ const SupportDir = "support"
 
 // layout says where a source put the parts of a gcc, relative to its tree.
 type layout struct {
+	version       versions.Version
 	programPrefix string // what stands before "gcc" in the real program's path
 	sysroot       string
 	libraries     string // holds libstdc++ and its kind, perhaps among others
@@ -39,7 +42,7 @@ func layoutOf(home string) (_ layout, known bool) {
 
 // Finish makes the changes that every gcc in the store gets, among them its plain
 // names for each Mode. It takes a fresh tree or a finished one, and edits no file in place.
-func Finish(home string, h host.Host) error {
+func Finish(home string, version versions.Version, h host.Host) error {
 	l, known := layoutOf(home)
 	if !known && fsutil.Direct.Exists(Host.Bin(home)) {
 		return nil // Laid out by a later cuenv, or by hand.
@@ -47,10 +50,10 @@ func Finish(home string, h host.Host) error {
 		return errors.New("its files hold no g++, or no sysroot")
 	}
 	var err error
-	if l.plain {
+	if l.version = version; l.plain {
 		err = forgetBuildSystem(home)
 	} else {
-		err = linkRuntime(home, l.libraries)
+		err = cmp.Or(linkRuntime(home, l.libraries), linkNewestRuntime(home, l.libraries))
 	}
 	if err != nil {
 		return err

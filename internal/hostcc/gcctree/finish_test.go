@@ -28,7 +28,7 @@ func finished(t *testing.T, more map[string]string) string {
 		testkit.Write(t, home+"/"+name, text)
 	}
 	for range 2 { // It has to take a finished tree too.
-		testkit.Must(t, Finish(home, host.Native()))
+		testkit.Must(t, Finish(home, "4.6.4", host.Native()))
 	}
 	return home
 }

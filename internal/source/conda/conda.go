@@ -116,6 +116,9 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 	if err != nil {
 		return source.Plan{}, err
 	}
+	if _, lacking, _ := c.staticSpecs(request); len(lacking) > 0 { // The specs have reported any error.
+		s.mamba.ui.Say("%s has no static archives of %s for cuda %s", Name, strings.Join(lacking, ", "), request.Version)
+	}
 	plan, err := s.planSpecs(ctx, request, specs, r)
 	plan.Components, plan.Licence = components, tools.Named(request.Tool).Licence
 	return plan, err

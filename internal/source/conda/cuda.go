@@ -43,7 +43,7 @@ var componentPackages = map[string]string{
 func cudaRecipe() recipe {
 	return recipe{
 		packages: slices.Concat([]string{nvccPackage, runtimePackage, stubsPackage, oldRuntimePackage}, runtimePackages(),
-			releasePackages, slices.Sorted(maps.Values(componentPackages))),
+			releasePackages, staticPackages(), slices.Sorted(maps.Values(componentPackages))),
 		releases: cudaReleases,
 		specs:    cudaSpecs,
 		shape:    shapeToolkit,
@@ -92,7 +92,8 @@ func (c catalogue) pinned(name string, release versions.Version) string {
 		if r.Version != string(release) || !slices.Contains(releasePackages, r.Name) {
 			continue
 		}
-		for _, listed := range []string{name, strings.TrimSuffix(name, "-impl"), strings.TrimSuffix(name, "-dev"), name + "-dev"} {
+		for _, listed := range []string{name, strings.TrimSuffix(name, "-impl"), strings.TrimSuffix(name, "-dev"), name + "-dev",
+			strings.TrimSuffix(name, "-static") + "-dev"} {
 			if pin, _ := r.constraint(listed); pin != "" {
 				return name + " " + pin
 			}
@@ -113,6 +114,10 @@ func cudaSpecs(c catalogue, r source.Request) (specs, components []string, err e
 		specs = append(specs, c.pinned(stubsPackage, r.Version))
 	}
 	for _, component := range slices.Concat(r.Required, r.Optional) {
+		if component == cuda.StaticComponent && !r.Runtime {
+			components = append(components, component)
+			continue
+		}
 		name := componentPackages[component]
 		if libraries := strings.TrimSuffix(name, "-dev"); r.Runtime && c.offers(libraries, series) {
 			name = libraries
@@ -124,7 +129,8 @@ func cudaSpecs(c catalogue, r source.Request) (specs, components []string, err e
 			return nil, nil, source.NoComponent(Name, component, r.Version)
 		}
 	}
-	return specs, components, nil
+	archives, _, err := c.staticSpecs(r)
+	return append(specs, archives...), components, err
 }
 
 // shapeToolkit makes a CUDA_HOME of a prefix. NVIDIA's files stay. Of the packages

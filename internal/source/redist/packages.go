@@ -42,6 +42,7 @@ var componentPackages = map[string][]string{
 	"nsight-compute":     {nsightPackage},
 	"opencl":             {"cuda_opencl"},
 	cuda.CompatComponent: {compatPackage},
+	cuda.StaticComponent: {"cuda_cudart"}, // Each library's archive holds its static form too.
 }
 
 const (

@@ -1,0 +1,30 @@
+# shellcheck shell=sh disable=SC2154 # cuenv sets limit before this part, and writes a pattern in the place of cpu.
+# Where a build names a gcc that is too new for this nvcc, the project's gcc serves in its place.
+too_new() {
+  [ ! -d "$1" ] || set -- "$1/gcc"
+  # Another name may be a wrapper that adds flags, such as mpicxx.
+  case ${1##*/} in
+  cc | c++ | gcc | g++ | *-cc | *-c++ | *-gcc | *-g++ | gcc-[0-9]* | g++-[0-9]* | *-gcc-[0-9]* | *-g++-[0-9]*) ;;
+  *) return 1 ;;
+  esac
+  about=$(LC_ALL=C "$1" -v 2>&1 </dev/null) || return 1
+  case $about in *"Target: $cpu-"*"gcc version "[0-9]*.[0-9]*) ;; *) return 1 ;; esac
+  about=${about##*gcc version }
+  major=${about%%.*} about=${about#*.}
+  [ $((major * 100 + ${about%%[!0-9]*})) -gt "$limit" ]
+}
+case ${_CUENV_NVCC_HOST:+" $* ${NVCC_PREPEND_FLAGS-} ${NVCC_APPEND_FLAGS-}"} in
+*-allow-unsupported-compiler*) ;;
+*" -ccbin"* | *" --compiler-bindir"*)
+  previous=''
+  for word; do
+    shift
+    case $previous in
+    -ccbin | --compiler-bindir) ! too_new "$word" || word=$_CUENV_NVCC_HOST ;;
+    *) case $word in -ccbin=* | --compiler-bindir=*) ! too_new "${word#*=}" || word=-ccbin=$_CUENV_NVCC_HOST ;; esac ;;
+    esac
+    previous=$word
+    set -- "$@" "$word"
+  done
+  ;;
+esac

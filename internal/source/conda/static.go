@@ -1,0 +1,63 @@
+package conda
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/source"
+)
+
+// culibosPackage holds what the static maths libraries share. Before CUDA 13 that came with libcudart.
+const culibosPackage = "cuda-culibos-static"
+
+// staticNeeds lists the components that have static archives, each with those whose archives it calls.
+var staticNeeds = map[string][]string{
+	"cublas": nil, "cufft": {"nvjitlink"}, "curand": nil, "cusolver": {"cublas", "cusparse", "nvjitlink"}, "cusparse": {"nvjitlink"},
+	"npp": nil, "nvjpeg": nil, "cufile": nil, "nvrtc": nil, "nvjitlink": nil, "nvfatbin": nil, "cupti": nil,
+}
+
+func staticPackage(component string) string {
+	return strings.TrimSuffix(componentPackages[component], "-dev") + "-static"
+}
+
+func staticPackages() []string {
+	names := []string{culibosPackage}
+	for _, component := range slices.Sorted(maps.Keys(staticNeeds)) {
+		names = append(names, staticPackage(component))
+	}
+	return names
+}
+
+// staticSpecs returns the specs for the static archives that a request asks for, and the libraries that the channel has none of.
+func (c catalogue) staticSpecs(r source.Request) (specs, lacking []string, err error) {
+	if !r.Static || r.Runtime {
+		return nil, nil, nil
+	}
+	series := r.Version.Truncate(2)
+	packages := []string{culibosPackage}
+	for _, component := range slices.Sorted(maps.Keys(staticNeeds)) {
+		own := componentPackages[component]
+		switch asked := slices.Contains(slices.Concat(r.Required, r.Optional), component) && c.offers(own, series); {
+		case !asked && !r.Has(own):
+		case c.offers(staticPackage(component), series):
+			for _, needed := range append([]string{component}, staticNeeds[component]...) {
+				packages = append(packages, staticPackage(needed))
+			}
+		case slices.Contains(r.Named, component):
+			return nil, nil, fault.WithHint(fmt.Errorf("%s has no %s for cuda %s", Name, staticPackage(component), r.Version),
+				"leave out static, choose another version, or take NVIDIA's own archives with CUENV_SOURCE=nvidia")
+		default:
+			lacking = append(lacking, component)
+		}
+	}
+	slices.Sort(packages)
+	for _, name := range slices.Compact(packages) {
+		if c.offers(name, series) {
+			specs = append(specs, c.pinned(name, r.Version))
+		}
+	}
+	return specs, lacking, nil
+}
