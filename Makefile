@@ -1,4 +1,4 @@
-.PHONY: build test lint demo bench release
+.PHONY: build test lint pairs demo bench release
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o build/cuenv ./cmd/cuenv
@@ -14,6 +14,11 @@ lint:
 	golangci-lint run ./...
 	GOOS=windows golangci-lint run --tests=false ./cmd/... ./internal/... ./shellinit/... ./shims/...
 	shellcheck install.sh examples/demo.sh bench/prepare.sh .ci/* internal/*/*.sh internal/hostcc/gcctree/sealed.sh shellinit/hooks/*.bash
+
+# Needs the headers of Python and pybind11. It installs into a store of its own; install 11.2 and 11.8 there from Debian's packages first.
+TOOLKITS ?= 11.2 11.8 12.0 12.1 12.2 12.4 12.6 12.8 12.9 13.0 13.1 13.2
+pairs: build
+	PATH="$(CURDIR)/build:$$PATH" CUENV_ROOT="$(CURDIR)/build/pairs" CUENV_SHIM_DIR="$(CURDIR)/build/pairs/shims" go run ./trial $(TOOLKITS)
 
 demo:
 	@examples/demo.sh

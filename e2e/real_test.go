@@ -147,10 +147,10 @@ func TestRealATooNewGCCOnPath(t *testing.T) {
 	testkit.Contains(t, u.sh("12.9", "nvcc --dryrun kernel.cu 2>&1"), "--gnu_version=13")
 	testkit.Equal(t, u.sh("12.9", "rm -r l && "+buildWithLanguage), "nvcc 12.9, gcc 13")
 
-	// The caller's -ccbin wins, and the check that it then meets is nvcc's own.
-	r = u.try("cuenv", "exec", "--", "nvcc", "-ccbin", tooNew+"/g++", "kernel.cu")
-	testkit.Contains(t, r.stderr, "unsupported GNU version")
-	testkit.Lacks(t, r.stderr, "redefinition of argument", "incompatible redefinition")
+	// The caller's -ccbin wins if nvcc accepts it.
+	u.cuenv("install gcc@11")
+	testkit.Equal(t, u.sh("", "nvcc -ccbin '"+u.environ("gcc@11")["CXX"]+"' kernel.cu && ./a.out"), "nvcc 12.4, gcc 11")
+	testkit.Equal(t, u.sh("", "nvcc -ccbin '"+tooNew+"/g++' kernel.cu 2>&1 && ./a.out"), "nvcc 12.4, gcc 13")
 }
 
 const systemLibraries = `#include <X11/Xlib.h>

@@ -69,16 +69,17 @@ func (c Change) Apply(env Environ) Environ {
 	previous := loadJournal(env)
 	target := Undo(env)
 	next := journal{visits: previous.visitsFor(env)}
-	// cuenv's own modulefile takes one copy of each entry away again, and a second would stay for good.
+	// The entries of cuenv's own modulefile are taken over. Unloading it removes one copy of each, and a second would stay for good.
 	byModule := target.Get(promptVariable) != "" && slices.Contains(c.Names(), promptVariable)
 	for _, e := range slices.Backward(c.edits) {
 		s := step{edit: e, before: target.lookup(e.name)}
 		if e.inList {
 			list := target.List(e.name)
-			s.copies = count(list, e.value)
-			if s.copies == 0 || !byModule {
-				target.Set(e.name, strings.Join(slices.Insert(list, 0, e.value), separator))
+			if at := slices.Index(list, e.value); byModule && at >= 0 {
+				list = slices.Delete(list, at, at+1)
 			}
+			s.copies = count(list, e.value)
+			target.Set(e.name, strings.Join(slices.Insert(list, 0, e.value), separator))
 			if s.before != nil {
 				s.before = new("") // Only whether it was set matters: a list is never restored from a copy.
 			}

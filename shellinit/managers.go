@@ -25,7 +25,7 @@ func managers() []manager {
 	return []manager{
 		{variable: "VIRTUAL_ENV", reloads: true, saves: always},
 		{variable: "DIRENV_DIR", reloads: true, saves: always},
-		{variable: condaVariable, saves: journal.hasCopy},
+		{variable: condaVariable, reloads: true, saves: journal.hasCopy},
 		// A module edits a list entry by entry, and saves only what it overrides.
 		{variable: "LOADEDMODULES", several: true, saves: func(_ journal, s step, env Environ) bool { return !s.inList && !s.shows(env) }},
 	}

@@ -25,7 +25,8 @@ var gccByRelease = []struct {
 	{"11.1", CompilerRange{"5", "10"}, "10"},
 	{"11.4", CompilerRange{"6", "11"}, "10"},
 	{"11.6.2", CompilerRange{"6", "11"}, "11"},
-	{"12.0", CompilerRange{"6", "12"}, "12"},
+	{"12.0", CompilerRange{"6", "12"}, "11"},
+	{"12.2", CompilerRange{"6", "12"}, "12"},
 	{"12.4", CompilerRange{"6", "13"}, "13"},
 	{"12.8", CompilerRange{"6", "14"}, "14"},
 	{"13.0", CompilerRange{"6", "15"}, "15"},
@@ -35,7 +36,7 @@ var gccByRelease = []struct {
 // newestKnown is the last release that the table covers.
 const newestKnown versions.Version = "13.5"
 
-// badPairs pass nvcc's version check and then fail on a standard header.
+// badPairs pass nvcc's version check and then fail on a common header. `make pairs` tries those that can be had, and a test compares.
 var badPairs = []struct {
 	cudaFrom, cudaTo versions.Version
 	gcc              versions.Version
@@ -46,6 +47,7 @@ var badPairs = []struct {
 	{"9.0", "9.1", "6", "", "fails on <tuple>"},
 	{"11.1", "11.4", "10.3", "", "crashes on <chrono>"},
 	{"11.4", "11.6.1", "11", "", "fails on <functional>"},
+	{"12.0", "12.1", "12", "", "fails on pybind11"},
 	{"11.0", "12.4", "13.2", "arm64", "fails on Arm"},
 }
 

@@ -14,7 +14,10 @@ too_new() {
   [ $((major * 100 + ${about%%[!0-9]*})) -gt "$limit" ]
 }
 case ${_CUENV_NVCC_HOST:+" $* ${NVCC_PREPEND_FLAGS-} ${NVCC_APPEND_FLAGS-}"} in
-*-allow-unsupported-compiler*) ;;
+*-allow-unsupported-compiler*)
+  # Then -ccbin g++ means the user's own.
+  case " $*" in *" -ccbin"* | *" --compiler-bindir"*) unset CUENV_NVCC_GCC_DIR ;; esac
+  ;;
 *" -ccbin"* | *" --compiler-bindir"*)
   previous=''
   for word; do

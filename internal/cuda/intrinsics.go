@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 
 	"cuenv/internal/fsutil"
@@ -22,21 +21,34 @@ extern "C" {
 #include_next <%s>
 `
 
-// IntrinsicsHeaders returns what a release needs to compile <immintrin.h>. gcc 11.5, 12.4 and 13.3 began to call two
-// functions that nvcc knows from 12.6. And nvcc 12.2 to 12.6 knows nine others only by the names that gcc 13 gave them.
+// unknownBuiltins are the functions in one of gcc's headers that some releases lack, and the gccs that call them.
+type unknownBuiltins struct {
+	header           string
+	cudaFrom, cudaTo versions.Version
+	gcc              string
+	declarations     string
+}
+
+func allUnknownBuiltins() []unknownBuiltins {
+	return []unknownBuiltins{
+		{"avx512fintrin.h", "11.0", "12.1", "__GNUC__ == 9",
+			"__v4sf __builtin_ia32_rndscaless_round(__v4sf, __v4sf, int, int);\n" +
+				"__v2df __builtin_ia32_rndscalesd_round(__v2df, __v2df, int, int);\n"},
+		{"avx512dqintrin.h", "11.0", "12.1", "__GNUC__ == 9",
+			"char __builtin_ia32_fpclassss(__v4sf, int);\nchar __builtin_ia32_fpclasssd(__v2df, int);\n"},
+		{"amxtileintrin.h", "11.4", "12.5", "__GNUC__ >= 11",
+			"void __builtin_ia32_ldtilecfg(const void *);\nvoid __builtin_ia32_sttilecfg(void *);\n"},
+		{"avx512bf16vlintrin.h", "12.2", "12.6", "__GNUC__ == 12", bfloatConversions(8) + bfloatConversions(16)},
+		{"avx512bf16intrin.h", "12.2", "12.6", "__GNUC__ == 12", bfloatConversions(32)},
+	}
+}
+
+// IntrinsicsHeaders returns what a release needs to compile <immintrin.h> with every gcc that it accepts.
 func (h Home) IntrinsicsHeaders(version versions.Version) (headers []Header) {
-	if runtime.GOOS != "linux" || version.Compare("11.4") < 0 || version.Compare("12.8") >= 0 || !h.files.Exists(h.path("bin/cudafe++")) {
-		return nil
-	}
-	add := func(name, condition, declarations string) {
-		headers = append(headers, Header{name, fmt.Sprintf(builtinsHeader, condition, declarations, name)})
-	}
-	if version.Compare("12.6") < 0 {
-		add("amxtileintrin.h", "__GNUC__ >= 11", "void __builtin_ia32_ldtilecfg(const void *);\nvoid __builtin_ia32_sttilecfg(void *);\n")
-	}
-	if version.Compare("12.2") >= 0 {
-		add("avx512bf16vlintrin.h", "__GNUC__ == 12", bfloatConversions(8)+bfloatConversions(16))
-		add("avx512bf16intrin.h", "__GNUC__ == 12", bfloatConversions(32))
+	for _, u := range allUnknownBuiltins() {
+		if version.Compare(u.cudaFrom) >= 0 && AtMost(version, u.cudaTo) && h.files.Exists(h.path("bin/cudafe++")) {
+			headers = append(headers, Header{u.header, fmt.Sprintf(builtinsHeader, u.gcc, u.declarations, u.header)})
+		}
 	}
 	return headers
 }

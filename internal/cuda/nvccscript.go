@@ -60,7 +60,7 @@ func (h Home) wrapNVCC(version versions.Version) error {
 	}
 	body := h.hostCompilerPart(version)
 	if !ReadsCCBIN(version) {
-		body = leadPATH + body
+		body += leadPATH
 	}
 	return fsutil.Replace(h.NVCC(), fmt.Appendf(nil, nvccScript, version, sum, body), 0o777)
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+project(p CXX CUDA)
+add_executable(program ../main.cpp ../kernel.cu)
+target_include_directories(program PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})

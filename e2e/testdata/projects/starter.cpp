@@ -1,0 +1,3 @@
+int start();
+
+int main() { return start(); }
