@@ -19,10 +19,10 @@ const shim = "~/bin/nvprune"
 func (w world) shimComparisons() []comparison {
 	// The target's loader searches LD_LIBRARY_PATH, which any shim has to set.
 	const findLibraries, smallest = "lib=$(echo ~/.local/share/cuenv/versions/cuda/12.4*/lib64)", "LD_LIBRARY_PATH=$lib ~/smallest"
-	hooked := func(project, program string) comparison {
+	hooked := func(project string) comparison {
 		setUp := bash.load(ours) + "; cd ~/" + project
 		return comparison{name: "nvcc -V in a hooked shell, " + map[string]string{"a": "12.4", "b": "13.0"}[project], target: 1.05, rounds: 9,
-			sides: []side{w.repeated("cuenv", 100, setUp, "nvcc -V"), w.repeated("by its own path", 100, setUp, "$CUDA_HOME/bin/"+program+" -V")}}
+			sides: []side{w.repeated("cuenv", 100, setUp, "nvcc -V"), w.repeated("by its own path", 100, setUp, "$CUDA_HOME/bin/nvcc.real -V")}}
 	}
 	return []comparison{
 		{name: "shim", target: 1.3, rounds: 11, sides: []side{
@@ -31,7 +31,7 @@ func (w world) shimComparisons() []comparison {
 		}},
 		{name: "shim, first time", target: 1.3, sides: []side{w.repeated("cuenv", 100, "", unseen+" "+shim),
 			w.repeated("smallest Go exec", 100, findLibraries, unseen+" "+smallest)}},
-		hooked("b", "nvcc"), hooked("a", "nvcc.real"),
+		hooked("b"), hooked("a"),
 	}
 }
 

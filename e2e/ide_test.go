@@ -136,3 +136,22 @@ func TestRealClangdAndCMakeWithNoHook(t *testing.T) {
 	u.cuenv("ide cmake")
 	testkit.Contains(t, u.run("sh", "-c", build+"build/cuda-13.0*/program").stdout, "nvcc 13.0")
 }
+
+func TestRealClangdFindsACMakeProjectsOwnHeaders(t *testing.T) {
+	u := newRealUser(t)
+	u.withSystemGCC()
+	u.provide("clangd", "cmake")
+	u.cuenv("install 12.4 --profile minimal")
+	for name, steps := range map[string]string{
+		"preset": "cuenv ide clangd cmake && cmake --preset cuenv",
+		"own":    "cuenv exec -- cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON && cuenv ide clangd",
+	} {
+		u.write(name+"/CMakeLists.txt", strings.Replace(cmakeWithLanguage, "../", "", 1)+
+			"target_include_directories(program PRIVATE \"my headers\")\n"+
+			"target_compile_options(program PRIVATE -G -DWIDTH=4 --expt-relaxed-constexpr -Xptxas=-v)\n")
+		u.write(name+"/my headers/own.h", "constexpr int width = WIDTH;\n")
+		u.write(name+"/kernel.cu", "#include <own.h>\n__global__ void k(int *x) { x[threadIdx.x] = width; }\n")
+		u.in(name).run("sh", "-c", "cuenv use 12.4 && "+steps)
+		testkit.Contains(t, u.in(name).try("clangd", "--check=kernel.cu", "--check-lines=1").stderr, "Compile command from CDB", " 0 errors")
+	}
+}

@@ -29,6 +29,8 @@ func TestRedistributablesMakeAnOrdinaryHome(t *testing.T) {
 	u.cuenv("install --profile full")
 	testkit.Equal(t, u.cuenv("exec -- ncu").stdout, "ncu\n")
 	testkit.Lacks(t, log.String(), "nvidia_driver")
+	testkit.Contains(t, u.cuenv("list").stdout, "full without cufft, curand and ")
+	testkit.Contains(t, u.cuenv("list --json").stdout, `"lacks"`)
 	u.refused(1, "install --with cufft", "nvidia has no cufft")
 }
 

@@ -1,6 +1,10 @@
 package cuda
 
-import "cuenv/versions"
+import (
+	"strings"
+
+	"cuenv/versions"
+)
 
 // CompilerRange bounds the compilers for a toolkit. Both ends are inclusive prefixes; an empty one is unknown.
 type CompilerRange struct{ Min, Max versions.Version }
@@ -36,6 +40,12 @@ var gccByRelease = []struct {
 // newestKnown is the last release that the table covers.
 const newestKnown versions.Version = "13.5"
 
+// failsOnPybind11 is the one symptom that most projects never meet.
+const failsOnPybind11 = "fails on pybind11"
+
+// Bearable reports whether most projects build in spite of an objection.
+func Bearable(objection string) bool { return strings.Contains(objection, failsOnPybind11) }
+
 // badPairs pass nvcc's version check and then fail on a common header. `make pairs` tries those that can be had, and a test compares.
 var badPairs = []struct {
 	cudaFrom, cudaTo versions.Version
@@ -47,7 +57,7 @@ var badPairs = []struct {
 	{"9.0", "9.1", "6", "", "fails on <tuple>"},
 	{"11.1", "11.4", "10.3", "", "crashes on <chrono>"},
 	{"11.4", "11.6.1", "11", "", "fails on <functional>"},
-	{"12.0", "12.1", "12", "", "fails on pybind11"},
+	{"12.0", "12.1", "12", "", failsOnPybind11},
 	{"11.0", "12.4", "13.2", "arm64", "fails on Arm"},
 }
 

@@ -52,7 +52,7 @@ func (in Installer) nextGap(order Order) (*gap, error) {
 		}
 		if need, err := in.Inventory.CompilerNeed(order.Selection, i); err != nil {
 			return nil, err
-		} else if need != nil {
+		} else if need != nil && (!need.Optional || !order.Strict && !in.Frugal) {
 			return &gap{Need: *need}, nil
 		}
 	}

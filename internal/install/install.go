@@ -30,6 +30,8 @@ type Installer struct {
 	// Diagnose returns the fix for a failed build's output under an activation, or "".
 	Diagnose func(ctx context.Context, output string, a *resolve.Activation) string
 	UI       *ui.UI
+	// Frugal leaves out what most projects do without.
+	Frugal bool
 }
 
 // Order is what to make present.
@@ -156,6 +158,10 @@ func (in Installer) transact(ctx context.Context, prepare func(*transaction) err
 func (in Installer) fill(ctx context.Context, t *transaction, order Order) error {
 	for {
 		jobs, err := in.after(t.jobs...).plan(ctx, order)
+		if optional, ok := errors.AsType[optionalError](err); ok {
+			in.UI.Warn(optional.error)
+			in.Frugal, err = true, nil
+		}
 		if err != nil || len(jobs) == 0 {
 			return err
 		}

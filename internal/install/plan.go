@@ -40,6 +40,9 @@ func (j *job) at(path string) versions.Installation {
 		ForCUDA: j.receipt.ForCUDA, Kind: versions.Installed, Path: path}
 }
 
+// optionalError comes with the jobs that could be planned. What could not is something that most projects do without.
+type optionalError struct{ error }
+
 // plan turns gaps into jobs. Each job counts as done at once, so that what it needs is planned with it.
 func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 	var jobs []*job
@@ -49,6 +52,9 @@ func (in Installer) plan(ctx context.Context, order Order) ([]*job, error) {
 			return jobs, err
 		}
 		j, err := in.planGap(ctx, order, *missing)
+		if err != nil && missing.Optional && ctx.Err() == nil {
+			return jobs, optionalError{fmt.Errorf("going on without %s, although %s: %w", missing, missing.Reason, err)}
+		}
 		if err != nil {
 			return nil, err
 		}

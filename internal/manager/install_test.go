@@ -82,3 +82,19 @@ func TestMatrixPassesFailsAndSkips(t *testing.T) {
 	r.fails(runs.Failure(), "1 of 2 runs failed")
 	r.fails(runs[1:2].Failure(), "nothing ran")
 }
+
+// The system's gcc 12 fails with 12.1 only on pybind11, and this machine can get no other.
+func TestAnInstallGoesOnWithoutACompilerThatFewProjectsNeed(t *testing.T) {
+	r := newRig(t, "12.1.1")
+	r.use("p", "12.1", InProject)
+	testkit.Equal(t, strings.Count(r.said.String(), "going on without gcc 11, although the system's 12.2.0 fails on pybind11"), 1)
+	_, err := r.in("p").Lock(t.Context(), LockRequest{})
+	testkit.Must(t, err)
+
+	r.said.Reset()
+	_, err = r.in("p").Install(t.Context(), InstallRequest{Locked: true})
+	testkit.Must(t, err)
+	testkit.Lacks(t, r.said.String(), "gcc")
+	current, err := r.in("p").Current()
+	testkit.Must(t, errors.Join(append(current.Notices, err, current.Failure)...))
+}

@@ -154,3 +154,14 @@ func TestASwitchTellsEachThingOnce(t *testing.T) {
 	result, _ = ask(told)
 	testkit.Equal(t, len(result.Warnings), 0)
 }
+
+func TestASampleThatLacksAComponentIsNotCalledReady(t *testing.T) {
+	r, _ := withProject(t)
+	sample := r.Stored("cuda-sdk/12.4") + "/Samples/4_CUDA_Libraries/waves/"
+	testkit.Write(t, sample+"Makefile", "LIBRARIES += -lcufft -lglut\n")
+	testkit.Write(t, sample+"waves.cu", "")
+	result, err := r.in("p").Samples(t.Context(), SamplesRequest{Name: "waves", Dir: r.Path("copy")})
+	testkit.Must(t, err)
+	testkit.Contains(t, fmt.Sprint(result.Lacking), "needs cufft", "needs libglut")
+	testkit.Contains(t, testkit.Read(t, r.Path("copy/cuenv.toml")), `components = ["cufft"]`)
+}

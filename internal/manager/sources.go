@@ -67,7 +67,7 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 		preferred = []source.Source{archives, forge, runfiles}
 	}
 	return install.Installer{
-		Inventory: inv, UI: m.ui, Accept: m.acceptTerms,
+		Inventory: inv, UI: m.ui, Accept: m.acceptTerms, Frugal: c.Offline,
 		Diagnose: func(ctx context.Context, output string, activation *resolve.Activation) string {
 			return explain.GatherFor(ctx, m.ws, activation).Advice(output)
 		},

@@ -38,7 +38,7 @@ func TestWhatASelectionComesTo(t *testing.T) {
 	for _, c := range []struct{ specs, active, problem string }{
 		{"", "", ""},
 		{"12", "cuda 12.10.0", ""},
-		{"12.1", "cuda 12.1.1", ""},
+		{"12.1", "cuda 12.1.1, gcc 11.4.0", ""},
 		{"12.6", "cuda 12.6", ""},
 		{"latest gcc@11", "cuda 13.0.2, gcc 11.4.0", ""},
 		{"12 cudnn@9", "cuda 12.10.0, cudnn 9.1", ""},

@@ -22,6 +22,9 @@ func (a *Activation) addCompilerFor(toolkit versions.Installation) error {
 	if reason == "" {
 		return nil
 	}
+	if pin.Origin != versions.FromSystem && cuda.Bearable(reason) {
+		return nil
+	}
 	if pin.Origin != versions.FromSystem {
 		a.notice(fmt.Errorf(`%s may not compile: %s, and %s = "system" forbids another`, toolkit, reason, pin.Tool),
 			"run `cuenv use %s`", p.advice())
@@ -32,7 +35,9 @@ func (a *Activation) addCompilerFor(toolkit versions.Installation) error {
 		return err
 	}
 	if !found {
-		a.notice(fmt.Errorf("%s needs another %s: %s", toolkit, pin.Tool, reason), "run `cuenv install`")
+		if !cuda.Bearable(reason) {
+			a.notice(fmt.Errorf("%s needs another %s: %s", toolkit, pin.Tool, reason), "run `cuenv install`")
+		}
 		return nil
 	}
 	if err := a.inventory.CheckPrograms(picked); err != nil {

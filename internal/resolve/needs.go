@@ -16,6 +16,8 @@ type Need struct {
 	Accepts func(versions.Version) bool
 	Example versions.Version // for advice
 	Reason  string
+	// Optional says that most projects build without it.
+	Optional bool
 }
 
 // RejectedPinError is a pinned compiler that nvcc would not run.
@@ -46,7 +48,9 @@ func (inv Inventory) CompilerNeed(s versions.Selection, toolkit versions.Install
 		return nil, fault.WithHint(UnusableError{err}, "`cuenv use %s` takes the 64-bit toolkit, once no other %[1]s is installed; "+
 			"or first adopt a gcc %s that can build with -m32, with `cuenv link PATH`", toolkit.Version.Truncate(2), p.suggested)
 	}
-	return new(p.need(s, reason)), nil
+	need := p.need(s, reason)
+	need.Optional = cuda.Bearable(reason)
+	return &need, nil
 }
 
 func (p pairing) need(s versions.Selection, reason string) Need {

@@ -10,6 +10,7 @@ import (
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/resolve"
+	"cuenv/internal/store"
 	"cuenv/internal/testkit"
 	"cuenv/internal/testkit/madeup"
 	"cuenv/internal/tools"
@@ -109,4 +110,20 @@ func TestInstallingTheNeededCompilerAlwaysEndsTheNeed(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAToolkitThatCuenvMustNotEditGetsItsMendsFromOutside(t *testing.T) {
+	m := madeup.New(t)
+	toolkit := madeup.WriteToolkit(t, m.System("usr/local/cuda-12.6"), "12.6", "13")
+	testkit.Write(t, toolkit+"/bin/cudafe++", "")
+	m.GCC("", "14.2.0")
+	m.GCC("-12", "12.4.0")
+	a := inventoryOf(t, m).Activate(selecting(t, "12.6"))
+	env, first := a.Change.Apply(m.Env), map[string]store.File{}
+	for _, generated := range a.Generated {
+		first[generated.Dir] = generated.Files[0]
+	}
+	testkit.Contains(t, first[env.List("PATH")[0]].Text, cuda.HostVariable, "limit=1399", toolkit+"/bin/nvcc")
+	testkit.Equal(t, first[env["CPATH"]].Name, "avx512bf16vlintrin.h")
+	testkit.Equal(t, env[cuda.HostVariable], env["NVCC_CCBIN"])
 }
