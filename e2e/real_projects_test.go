@@ -100,3 +100,23 @@ func TestRealCompilersOfTwoAgesOnDebian13(t *testing.T) {
 	u.write("p/clang.cu", "__global__ void k(float *x) { x[threadIdx.x] = sqrtf(*x); }\nint main() { cudaFree(0); }\n")
 	u.sh("", `clang++ --cuda-gpu-arch=sm_80 clang.cu -L"$CUDA_HOME/lib64" -lcudart && ./a.out`)
 }
+
+const withStaticLibrary = `cmake_minimum_required(VERSION 3.18)
+project(p CXX)
+find_package(CUDAToolkit REQUIRED)
+add_executable(program random.cpp)
+target_link_libraries(program CUDA::curand_static CUDA::cudart_static)
+`
+
+func TestRealStaticArchivesFollowTheLibraries(t *testing.T) {
+	u := newRealUser(t)
+	u.withSystemGCC()
+	u.provide("cmake")
+	u.write("CMakeLists.txt", withStaticLibrary)
+	u.write("random.cpp", "#include <curand.h>\n#include <cstdio>\nint main() { int v; curandGetVersion(&v); std::printf(\"%d\", v / 1000); }\n")
+	u.cuenv("install 12.8 --profile minimal --with static")
+	u.cuenv("use 12.8 --with curand")
+	u.sh("", "cmake -B b . && make -C b")
+	testkit.Equal(t, u.run("b/program").stdout, "10")
+	testkit.Lacks(t, u.run("readelf", "-d", "b/program").stdout, "libcurand")
+}
