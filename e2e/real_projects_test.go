@@ -113,7 +113,8 @@ func TestRealStaticArchivesFollowTheLibraries(t *testing.T) {
 	u.withSystemGCC()
 	u.provide("cmake")
 	u.write("CMakeLists.txt", withStaticLibrary)
-	u.write("random.cpp", "#include <curand.h>\n#include <cstdio>\nint main() { int v; curandGetVersion(&v); std::printf(\"%d\", v / 1000); }\n")
+	u.write("random.cpp", "#include <curand.h>\n#include <cstdio>\n"+
+		"int main() { int v; curandGetVersion(&v); std::printf(\"%d\", v / 1000); }\n")
 	u.cuenv("install 12.8 --profile minimal --with static")
 	u.cuenv("use 12.8 --with curand")
 	u.sh("", "cmake -B b . && make -C b")

@@ -33,7 +33,7 @@ func (in Installer) build(ctx context.Context, order Order, j *job, stage string
 			return fmt.Errorf("cannot install %s: %w", j, err)
 		}
 		if tool.Fixups != nil {
-			j.receipt.Fixups = tool.Fixups(j.at(j.staged))
+			j.receipt.Fixups = tool.Fixups(in.Inventory.Machine, j.at(j.staged))
 		}
 	}
 	if err := j.takeStock(); err != nil {

@@ -54,7 +54,7 @@ func (in Installer) outdated() (trees []versions.Installation) {
 }
 
 func (in Installer) isOutdated(i versions.Installation) bool {
-	current := tools.Named(i.Tool).Fixups(i)
+	current := tools.Named(i.Tool).Fixups(in.Inventory.Machine, i)
 	if current == 0 {
 		return false
 	}

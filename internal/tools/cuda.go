@@ -59,9 +59,9 @@ func cudaToolkit() Tool {
 }
 
 // toolkitFixups spares the trees that cannot compile, which the second revision would not change for the better.
-func toolkitFixups(i versions.Installation) int {
+func toolkitFixups(m Machine, i versions.Installation) int {
 	switch {
-	case fsutil.Direct.Exists(filepath.Join(i.Path, "bin/cudafe++")): // On Windows it has another name, and nothing to mend.
+	case m.World.Files.Exists(filepath.Join(i.Path, "bin/cudafe++")): // On Windows it has another name, and nothing to mend.
 		return 2
 	case cuda.MisreadsKernelHeaders(i.Version):
 		return 1

@@ -74,7 +74,7 @@ type Tool struct {
 	// those that any earlier revision finished, and must replace a file rather than edit it.
 	Finish func(m Machine, i versions.Installation, profile versions.Profile) error
 	// Fixups gives the revision of Finish for a tree. Raise it, and such trees are finished again.
-	Fixups func(versions.Installation) int
+	Fixups func(Machine, versions.Installation) int
 	// Trial is a small build that shows an install to work. Its program ends with 0 on any machine, GPU or not.
 	Trial Trial
 }
@@ -132,6 +132,6 @@ func (t Tool) At(version versions.Version) versions.Spec {
 }
 
 // revision is the Fixups of a tool whose Finish treats every tree alike.
-func revision(n int) func(versions.Installation) int {
-	return func(versions.Installation) int { return n }
+func revision(n int) func(Machine, versions.Installation) int {
+	return func(Machine, versions.Installation) int { return n }
 }
