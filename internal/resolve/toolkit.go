@@ -40,8 +40,8 @@ func (a *Activation) addToolkit(tool tools.Tool, i versions.Installation) error 
 	if !home.Shared() {
 		a.Change.Prepend("PKG_CONFIG_PATH", home.PkgConfig())
 		a.addStubs(home)
-		a.addIntrinsicsHeaders(i)
 	}
+	a.addIntrinsicsHeaders(i)
 	return a.addCompilerFor(i)
 }
 
