@@ -11,7 +11,7 @@ import (
 
 // TestRealErrors has real compilers, linkers and loaders make each error that they can here.
 func TestRealErrors(t *testing.T) {
-	u := newRealUser(t).in("p").project()
+	u := newParallelRealUser(t).in("p").project()
 	u.withSystemGCC()
 	u.cuenv("install 13.2 gcc@15 --profile minimal")
 	u.cuenv("use 12.4 --profile minimal")

@@ -39,6 +39,15 @@ func newRealUser(t *testing.T) *user {
 	return u
 }
 
+// newParallelRealUser is for the longest tests, which keep only one core busy. Each has a package cache of its own.
+func newParallelRealUser(t *testing.T) *user {
+	t.Helper()
+	u := newRealUser(t)
+	t.Parallel()
+	u.env["MAMBA_ROOT_PREFIX"] = u.path("../conda")
+	return u
+}
+
 // withSystemGCC gives the user this machine's gcc, and returns its major version.
 func (u *user) withSystemGCC() string {
 	u.provide("gcc", "g++", "cc", "c++")
