@@ -29,7 +29,7 @@ linters:
     misspell:
       locale: UK
       # Go's own spelling, in names and comments about them.
-      ignore-rules: [license, color, canceled, sanitizer, synchronize]
+      ignore-rules: [license, color, canceled, sanitizer, signaled, standardize, synchronize]
   exclusions:
     presets: [std-error-handling]
     rules:

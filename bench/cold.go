@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"slices"
 	"time"
 )
 
-const createNVCC = "micromamba create --yes --quiet --override-channels --channel conda-forge --prefix \"$HOME/env\" cuda-nvcc " +
-	"cuda-version=12.4"
+const (
+	create        = `micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$HOME/env" cuda-version=12.4 `
+	createNVCC    = create + "cuda-nvcc"
+	createToolkit = create + "cuda-toolkit"
+)
 
 // freshHome begins a script that has nothing but the package client's settings.
 const freshHome = `set -e; rm -rf cold; mkdir cold; cp .condarc cold; export HOME=$PWD/cold; cd; unset MAMBA_ROOT_PREFIX
@@ -26,14 +30,38 @@ func (w world) coldComparison() comparison {
 	}}
 }
 
-// downloadSizes adds up the packages that each side of coldComparison fetches.
-func (w world) downloadSizes() (string, error) {
+const cublasProject = `mkdir p; cd p; echo 'FROM nvidia/cuda:12.4.1-devel-ubuntu22.04' >Dockerfile
+printf '#include <cublas_v2.h>\nint main() { int v; return cublasGetProperty(MAJOR_VERSION, &v); }\n' >b.cu
+`
+
+// cublasComparison goes from nothing to a program that links cuBLAS.
+func (w world) cublasComparison() comparison {
+	cold := func(name, script string) side {
+		return side{name: name, work: func() (time.Duration, error) {
+			return w.between("bash", freshHome+cublasProject+"MARK\n"+script+" nvcc b.cu -lcublas\nMARK")
+		}}
+	}
+	return comparison{name: "from nothing to a built cuBLAS project", target: 0.33, rounds: 3, sides: []side{
+		cold("cuenv", "cuenv use --yes\ncuenv exec --"), cold("micromamba", createToolkit+"\nmicromamba run --prefix \"$HOME/env\""),
+	}}
+}
+
+func (w world) kernelDownload() (string, error) {
+	return w.downloadSizes("cat .local/share/cuenv/versions/cuda/12.4*/.cuenv/packages.json", createNVCC, 0.5)
+}
+
+func (w world) cublasDownload() (string, error) {
+	return w.downloadSizes(freshHome+cublasProject+"cuenv use --dry-run --json", createToolkit, 0.2)
+}
+
+// downloadSizes adds up the packages that cuenv lists, and those that micromamba would fetch.
+func (w world) downloadSizes(ours, theirs string, target float64) (string, error) {
 	type sized []struct{ Size int64 }
 	var sizes [2]float64
-	for i, script := range []string{"cat .local/share/cuenv/versions/cuda/12.4*/.cuenv/packages.json", createNVCC + " --dry-run --json"} {
+	for i, script := range []string{ours, theirs + " --dry-run --json"} {
 		var listed struct {
-			Packages sized
-			Actions  struct{ Link sized }
+			Packages, Downloads sized
+			Actions             struct{ Link sized }
 		}
 		cmd := exec.Command("sh", "-c", script)
 		cmd.Env, cmd.Dir = w.env, w.home
@@ -44,9 +72,9 @@ func (w world) downloadSizes() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		for _, p := range append(listed.Packages, listed.Actions.Link...) {
+		for _, p := range slices.Concat(listed.Packages, listed.Downloads, listed.Actions.Link) {
 			sizes[i] += float64(p.Size) / 1e6
 		}
 	}
-	return fmt.Sprintf("%.0f MB | micromamba %.0f MB | %s", sizes[0], sizes[1], verdict(sizes[0]/sizes[1], 0.5)), nil
+	return fmt.Sprintf("%.0f MB | micromamba %.0f MB | %s", sizes[0], sizes[1], verdict(sizes[0]/sizes[1], target)), nil
 }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -31,10 +29,7 @@ makeself --nocrc --nocomp outer ../big.run outer ./none && cd .. && rm -r big`
 	if err != nil {
 		return "", err
 	}
-	usage, _ := state.SysUsage().(*syscall.Rusage)
-	const limit = 150
-	used := float64(usage.Maxrss) * 1024 / 1e6
-	return fmt.Sprintf("%.0f MB | a limit of %d MB | %s", used, limit, verdict(used/limit, 1)), nil
+	return memoryCells(state, 150), nil
 }
 
 // archiveComparison serves parts of the two real toolkits as four xz archives, at

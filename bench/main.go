@@ -54,8 +54,9 @@ func run(only, chart string) error {
 	}
 	archives, stop := w.archiveComparison()
 	defer stop()
+	clones, cloneMemory := w.cloneMeasurements()
 	list := slices.Concat(w.hookComparisons(), w.shimComparisons(), w.scaleComparisons(),
-		w.commandComparisons(), []comparison{w.coldComparison(), archives})
+		w.commandComparisons(), clones, []comparison{w.coldComparison(), w.cublasComparison(), archives})
 	list = slices.DeleteFunc(list, func(c comparison) bool { return !wanted.MatchString(c.name) })
 
 	fmt.Println("| Work | cuenv | Beside | Ratio | Target |\n|---|---|---|---|---|")
@@ -68,7 +69,10 @@ func run(only, chart string) error {
 	for _, figure := range []struct {
 		name string
 		take func() (string, error)
-	}{{"download for a first kernel", w.downloadSizes}, {"peak memory for a nested 4 GB runfile", w.runfileMemory}} {
+	}{
+		{"download for a first kernel", w.kernelDownload}, {"download for a cuBLAS project", w.cublasDownload},
+		{"peak memory for a nested 4 GB runfile", w.runfileMemory}, {"peak memory for reading a clone", cloneMemory},
+	} {
 		if wanted.MatchString(figure.name) {
 			cells, err := figure.take()
 			if err != nil {

@@ -25,7 +25,7 @@ type world struct {
 
 func prepare(home string) (world, error) {
 	w := world{home: home}
-	for _, program := range strings.Fields("direnv mise pyenv micromamba zsh fish makeself xz curl /usr/share/lmod/lmod/libexec/lmod") {
+	for _, program := range strings.Fields("direnv mise pyenv micromamba zsh fish makeself xz curl git /usr/share/lmod/lmod/libexec/lmod") {
 		if _, err := exec.LookPath(program); err != nil {
 			return w, err
 		}

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,17 +43,31 @@ func parseChoice(args []string) ([]versions.Spec, error) {
 type contentFlags struct {
 	profile string
 	with    []string
+	arch    []string
 }
 
 func (f *contentFlags) addTo(c *cobra.Command) {
-	c.Flags().StringVar(&f.profile, "profile", "", "how much of the toolkit: minimal, default or full, or runtime for the libraries alone")
+	c.Flags().StringVar(&f.profile, "profile", "",
+		"how much of the toolkit: minimal, default or full; auto for what the sources use; runtime for the libraries alone")
 	c.Flags().StringSliceVar(&f.with, "with", nil, "components on top of the profile, such as cublas,nvrtc")
-	completeFlag(c, "profile", []string{"minimal", "default", "full", "runtime"})
+	completeFlag(c, "profile", []string{"minimal", "default", "full", "auto", "runtime"})
 	completeFlag(c, "with", cuda.ComponentNames())
 }
 
+func (f *contentFlags) addArchTo(c *cobra.Command) {
+	c.Flags().StringSliceVar(&f.arch, "arch", nil, "the GPUs to build for, such as 80,90a, or native")
+	completeFlag(c, "arch", []string{"native", "70", "75", "80", "86", "89", "90", "90a", "100", "120"})
+}
+
+func (f *contentFlags) auto() bool { return strings.EqualFold(strings.TrimSpace(f.profile), "auto") }
+
 func (f *contentFlags) parse() (options versions.Options, err error) {
-	if f.profile != "" {
+	if f.arch != nil {
+		if options.Arch, err = versions.ParseArch(f.arch...); err != nil {
+			return options, usage(err)
+		}
+	}
+	if f.profile != "" && !f.auto() {
 		if options.Profile, err = versions.ParseProfile(f.profile); err != nil {
 			return options, usage(err)
 		}
@@ -66,16 +81,25 @@ func (f *contentFlags) parse() (options versions.Options, err error) {
 // isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.
 func isFileArgument(arg string) bool {
 	if _, err := versions.ParseSpec(arg, tools.Names()); err == nil {
-		return false
+		info, err := os.Stat(arg) // A bundle may have been given a tool's name.
+		return slices.Contains(tools.Names(), arg) && err == nil && info.Mode().IsRegular()
 	}
 	suffixes := strings.Fields(".run .deb .sh .bz2 .xz .gz .zst .bundle .tgz .tar .zip .exe .msi")
 	return strings.ContainsAny(arg, `/\`) || fsutil.Direct.Exists(arg) || slices.Contains(suffixes, filepath.Ext(arg))
 }
 
-// parseVersionList reads versions of one tool, which commas may part.
+// parseVersionList reads versions of one tool, which commas may part. A range has commas of its own, and so is a whole argument.
 func parseVersionList(tool string, args []string) (specs []versions.Spec, err error) {
-	for _, word := range strings.FieldsFunc(strings.Join(args, ","), func(r rune) bool { return r == ',' }) {
-		version, err := versions.ParseVersion(strings.TrimPrefix(strings.TrimSpace(word), tool+"@"))
+	var words []string
+	for _, arg := range args {
+		if whole, err := versions.ParseWanted(strings.TrimPrefix(arg, tool+"@")); err == nil && whole.IsRange() {
+			words = append(words, arg)
+		} else {
+			words = append(words, strings.FieldsFunc(arg, func(r rune) bool { return r == ',' })...)
+		}
+	}
+	for _, word := range words {
+		version, err := versions.ParseWanted(strings.TrimPrefix(strings.TrimSpace(word), tool+"@"))
 		if err != nil {
 			return nil, usage(err)
 		}

@@ -2,14 +2,18 @@ package cmd
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"cuenv/internal/fault"
 	"cuenv/internal/manager"
 	"cuenv/internal/ui"
 	"cuenv/internal/workspace"
@@ -24,6 +28,8 @@ type cli struct {
 	stdout, stderr io.Writer
 	ui             *ui.UI
 	yes            bool
+	// directories are those of -C, each relative to the one before.
+	directories []string
 }
 
 // shellVariable is set by the hook's cuenv function when it will evaluate stdout.
@@ -32,7 +38,22 @@ const shellVariable = "_CUENV_SHELL"
 func (c *cli) hooked() bool { return c.env[manager.HookedVariable] != "" || c.env[shellVariable] != "" }
 
 func (c *cli) open() (*manager.Manager, error) {
-	return manager.Open(c.env, workspace.WorkingDir(c.env), c.ui, manager.Options{Argv0: c.argv0, Yes: c.yes, Hooked: c.hooked()})
+	return manager.Open(c.env, workspace.WorkingDir(c.env), c.ui,
+		manager.Options{Argv0: c.argv0, Yes: c.yes, Hooked: c.hooked(), Moved: len(c.directories) > 0})
+}
+
+// move carries out -C.
+func (c *cli) move() (err error) {
+	for _, dir := range c.directories {
+		if filepath.Base(c.argv0) != c.argv0 {
+			c.argv0, _ = filepath.Abs(c.argv0) // It is only a hint at cuenv's own place.
+		}
+		if err := os.Chdir(dir); err != nil {
+			return fault.WithHint(fmt.Errorf("cannot go to %s: %w", dir, errors.Unwrap(err)), "check the directory after -C")
+		}
+		c.env["PWD"], err = os.Getwd()
+	}
+	return err
 }
 
 type action func(ctx context.Context, m *manager.Manager, args []string) error

@@ -11,11 +11,14 @@ import (
 )
 
 func execCommand(c *cli) *cobra.Command {
+	var usrLocal bool
+	var project string
 	command := &cobra.Command{
 		Use:   "exec [SPEC...] -- COMMAND [ARG...]",
 		Short: "Run one command with the selected versions, or with others",
 		Example: `  cuenv exec -- make                  needs no shell hook
-  cuenv exec 13.0 gcc@14 -- nvcc a.cu`,
+  cuenv exec 13.0 gcc@14 -- nvcc a.cu
+  cuenv exec --usr-local -- make      for makefiles that name /usr/local/cuda`,
 		Args: func(command *cobra.Command, args []string) error {
 			if dash := command.ArgsLenAtDash(); dash < 0 || dash == len(args) {
 				return errors.New("exec needs a command after --, as in `cuenv exec 12.4 -- make`")
@@ -24,17 +27,22 @@ func execCommand(c *cli) *cobra.Command {
 		},
 		ValidArgsFunction: orFiles(completeSpecs(c, false)),
 	}
-	command.RunE = c.run(func(_ context.Context, m *manager.Manager, args []string) error {
+	command.RunE = c.run(func(ctx context.Context, m *manager.Manager, args []string) error {
 		dash := command.ArgsLenAtDash()
 		specs, err := parseChoice(args[:dash])
 		if err != nil {
 			return err
 		}
-		launch, err := m.Exec(specs, args[dash])
+		launch, err := m.Exec(manager.ExecRequest{Specs: specs, Command: args[dash], Project: project})
 		if err != nil {
 			return err
 		}
+		if usrLocal {
+			return m.RunUnderUsrLocal(ctx, launch, args[dash+1:])
+		}
 		return proc.Become(launch.Program, args[dash+1:], launch.Env)
 	})
+	command.Flags().BoolVar(&usrLocal, "usr-local", false, "show the toolkit at /usr/local/cuda, to this command alone")
+	command.Flags().StringVar(&project, "project", "", "take the versions of the project in this `directory`, and stay here")
 	return command
 }

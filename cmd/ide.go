@@ -22,7 +22,8 @@ Existing files keep your own settings and comments. They name paths of this
 machine, so keep them out of version control.`,
 		Example: `  cuenv ide vscode clangd
   cuenv ide cmake && cmake --preset cuenv
-  cuenv ide vs --print`,
+  cuenv ide vs --print
+  cuenv ide jupyter         a kernel that runs in this project's environment`,
 		ValidArgs: ide.Names(),
 		Args:      cobra.MatchAll(cobra.MinimumNArgs(1), cobra.OnlyValidArgs),
 		RunE: c.run(func(_ context.Context, m *manager.Manager, args []string) error {

@@ -23,6 +23,7 @@ selected here. A SPEC gets cuenv's own copy even if the machine has that version
 
 Profiles: minimal is the compiler and the runtime; default adds the maths
 libraries, NVRTC and the binary tools; full adds debuggers and profilers.
+auto is minimal and what the sources here use.
 runtime is only the libraries, for running old programs and wheels.
 
 A FILE is read as an archive and never run: a bundle, a CUDA runfile or patch,
@@ -70,7 +71,7 @@ func runInstall(
 	default:
 		return m.InstallFiles(ctx, args)
 	}
-	request := manager.InstallRequest{Locked: locked}
+	request := manager.InstallRequest{Locked: locked, Auto: flags.auto()}
 	if request.Specs, err = parseSpecs(args); err != nil {
 		return none, err
 	}

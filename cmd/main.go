@@ -11,6 +11,7 @@ import (
 	"cuenv/internal/fault"
 	"cuenv/internal/manager"
 	"cuenv/internal/proc"
+	"cuenv/internal/proc/usrlocal"
 	"cuenv/internal/ui"
 	"cuenv/shellinit"
 	"cuenv/shims"
@@ -34,6 +35,8 @@ func dispatch(c *cli, argv []string, system string) error {
 	switch {
 	case system == "darwin":
 		return fault.WithHint(errors.New("there is no CUDA for macOS"), "run cuenv on Linux or Windows")
+	case argv[0] == usrlocal.HelperName:
+		return usrlocal.Help(argv[1:], c.env)
 	case shims.Is(argv[0]):
 		return shims.Run(argv, c.env)
 	case len(argv) > 1 && argv[1] == hookCommand: // Building the command tree would slow every switch.

@@ -26,8 +26,10 @@ func rootCommand(c *cli) *cobra.Command {
 		Long: `cuenv installs CUDA toolkits in your home, each with a gcc that it accepts,
 and switches between them as you change directory.
 
-A SPEC is 12.4, cuda@12, gcc@11, cudnn@9, latest or system. A bare version means cuda.`,
+A SPEC is 12.4, cu124, '>=12.1,<13', gcc@11, cudnn, latest or system.
+A bare version means cuda, and a bare tool its newest version that fits.`,
 		Example: `  cuenv init bash --write     hook into your shell, once
+  cuenv use                   read this project, and install what it needs
   cuenv use 12.4              install CUDA 12.4 and use it in this project
   cuenv current               see what is in use here, and why
   cuenv exec 13.0 -- make     run one command with another toolkit`,
@@ -36,7 +38,9 @@ A SPEC is 12.4, cuda@12, gcc@11, cudnn@9, latest or system. A bare version means
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "answer yes to every question")
-	root.AddCommand(useCommand(c), installCommand(c), uninstallCommand(c), linkCommand(c), listCommand(c),
+	root.PersistentFlags().StringArrayVarP(&c.directories, "directory", "C", nil, "act as if started in this `directory`")
+	_ = root.MarkPersistentFlagDirname("directory") // It fails only for a flag that does not exist.
+	root.AddCommand(useCommand(c), upgradeCommand(c), runCommand(c), installCommand(c), uninstallCommand(c), linkCommand(c), listCommand(c),
 		currentCommand(c), whichCommand(c), execCommand(c), envCommand(c), samplesCommand(c),
 		lockCommand(c), bundleCommand(c), matrixCommand(c), pruneCommand(c), verifyCommand(c),
 		doctorCommand(c), explainCommand(c), ideCommand(c), initCommand(c), completionCommand(c), manpageCommand(c))
@@ -54,8 +58,10 @@ func execute(c *cli, args []string) error {
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := command.ValidateFlagGroups()
-		parsed = err == nil
-		return err
+		if parsed = err == nil; !parsed {
+			return err
+		}
+		return c.move()
 	}
 	command, err := root.ExecuteC()
 	if err != nil && !parsed {

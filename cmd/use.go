@@ -17,71 +17,78 @@ import (
 )
 
 type useOptions struct {
-	global, shell bool
-	framework     string
-	content       contentFlags
+	global, shell  bool
+	dryRun, asJSON bool
+	framework      string
+	content        contentFlags
 }
 
 func useCommand(c *cli) *cobra.Command {
 	var o useOptions
 	command := &cobra.Command{
-		Use:   "use SPEC...",
+		Use:   "use [SPEC...]",
 		Short: "Install what is missing, and use it in this project",
-		Example: `  cuenv use 12.4                    this project, recorded in cuenv.toml
+		Long: `Install what is missing, and use it in this project.
+
+With no SPEC, cuenv reads the project and chooses the toolkit, its components
+and its libraries. It runs none of the project's code, and says where it found
+each thing. In a project that has a cuenv.toml, it installs what that names.`,
+		Example: `  cuenv use                         what this project needs
+  cuenv use --dry-run               only show that, and its download
+  cuenv use 12.4                    this version, recorded in cuenv.toml
+  cuenv use '>=12.1,<13' cudnn      a range, and the newest cuDNN that fits
   cuenv use 12.4 gcc@11             with gcc 11 for the whole project
-  cuenv use 13 --profile minimal    only the compiler and the runtime
-  cuenv use --for torch             the one that your PyTorch was built with
+  cuenv use 13 --profile auto       only the components that the sources use
+  cuenv use --arch 80,90            the GPUs to build for
+  cuenv use --for torch             all that your PyTorch needs for extensions
   cuenv use latest --global         wherever no project says otherwise
-  cuenv use 12.9 --shell            this shell only; unset CUENV_CUDA to end it`,
-		Args: func(command *cobra.Command, args []string) error {
-			if o.framework != "" {
-				return nil
-			}
-			return cobra.MinimumNArgs(1)(command, args)
-		},
+  cuenv use 12.9 --shell            this shell only; unset CUENV_CUDA to end it
+  cuenv use --shell                 keep this project's tools in this shell`,
 		ValidArgsFunction: completeSpecs(c, true),
 		RunE: c.runInterruptible(func(ctx context.Context, m *manager.Manager, args []string) error {
-			request, err := o.parse(c, m, args)
+			request, err := o.parse(c, args)
 			if err != nil {
 				return err
 			}
-			result, err := m.Use(ctx, request)
-			if err != nil {
-				return err
-			}
-			return errors.Join(printUse(c, m, request.Scope, result), result.Failure)
+			return o.run(ctx, c, m, request)
 		}),
 	}
 	command.Flags().BoolVarP(&o.global, "global", "g", false, "record the choice for all directories")
 	command.Flags().BoolVar(&o.shell, "shell", false, "make the choice for this shell only")
-	command.Flags().StringVar(&o.framework, "for", "", "take the toolkit that this was built with: torch")
-	completeFlag(command, "for", []string{"torch"})
+	command.Flags().BoolVarP(&o.dryRun, "dry-run", "n", false, "show the plan and its download, and change nothing")
+	command.Flags().BoolVar(&o.asJSON, "json", false, "print the plan as JSON")
+	command.Flags().StringVar(&o.framework, "for", "", "take all that this needs: torch, jax, tensorflow, cupy or onnxruntime")
+	completeFlag(command, "for", []string{"torch", "jax", "tensorflow", "cupy", "onnxruntime"})
 	command.MarkFlagsMutuallyExclusive("global", "shell")
+	command.MarkFlagsMutuallyExclusive("json", "shell") // The shell evaluates stdout.
+	command.MarkFlagsMutuallyExclusive("dry-run", "shell")
 	o.content.addTo(command)
+	o.content.addArchTo(command)
 	return command
 }
 
-func (o useOptions) parse(c *cli, m *manager.Manager, args []string) (r manager.UseRequest, err error) {
-	if o.framework != "" {
-		if name := strings.ToLower(o.framework); name != "torch" && name != "pytorch" {
-			return r, usage(fault.WithHint(fmt.Errorf("--for does not know %q", o.framework), "it takes torch"))
-		}
-		spec, err := m.TorchToolkit()
-		if err != nil {
-			return r, err
-		}
-		args = append([]string{spec.String()}, args...)
-	}
+func (o useOptions) parse(c *cli, args []string) (r manager.UseRequest, err error) {
 	if r.Specs, err = parseChoice(args); err != nil {
 		return r, err
 	}
 	if r.Content, err = o.content.parse(); err != nil {
 		return r, err
 	}
+	if r.Auto = o.content.auto(); o.framework != "" {
+		if r.Content.For, err = versions.ParseFramework(o.framework); err != nil {
+			return r, usage(fmt.Errorf("--for: %w", err))
+		}
+	}
 	switch {
+	case o.global && (r.Auto || len(args) == 0 && o.framework == ""):
+		return r, usage(fault.WithHint(errors.New("--global reads no project"), "name a version and a profile; see `cuenv use --help`"))
 	case o.shell && c.env[shellVariable] == "":
+		words := []string{"cuenv env"}
+		for _, spec := range r.Specs {
+			words = append(words, spec.Word())
+		}
 		return r, fault.WithHint(errors.New("--shell needs the shell hook, which is not loaded"),
-			"see `cuenv init --help`, or run: eval \"$(cuenv env %s)\"", strings.Join(args, " "))
+			"see `cuenv init --help`, or run: eval \"$(%s)\"", strings.Join(words, " "))
 	case o.shell:
 		r.Scope = manager.InShell
 	case o.global:
@@ -90,14 +97,40 @@ func (o useOptions) parse(c *cli, m *manager.Manager, args []string) (r manager.
 	return r, nil
 }
 
-func printUse(c *cli, m *manager.Manager, scope manager.Scope, result manager.UseResult) error {
-	if scope == manager.InShell {
-		if err := printExports(c, result.Chosen); err != nil {
+func (o useOptions) run(ctx context.Context, c *cli, m *manager.Manager, r manager.UseRequest) (err error) {
+	var result manager.UseResult
+	switch {
+	case o.shell && len(r.Specs) == 0 && !r.Auto && r.Content.For == "":
+		result, err = m.KeepInShell(ctx, r.Content)
+	case r.Infers() || o.dryRun || o.asJSON:
+		var proposal manager.Proposal
+		if proposal, err = m.Propose(ctx, r); errors.Is(err, manager.ErrNoProject) {
+			return usage(fault.WithHint(err, "go into a project, or name a version; see `cuenv use --help`"))
+		}
+		if err = errors.Join(o.printProposal(c, m, proposal, err), err); err != nil || o.dryRun {
 			return err
 		}
+		result, err = m.Accept(ctx, proposal)
+	default:
+		result, err = m.Use(ctx, r)
 	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(printUse(c, m, r.Scope, result), result.Failure)
+}
+
+func printUse(c *cli, m *manager.Manager, scope manager.Scope, result manager.UseResult) error {
 	for _, chosen := range result.Chosen {
 		c.ui.Say("%s", describeChosen(m, scope, chosen))
+	}
+	if len(result.Chosen) == 0 {
+		c.ui.Say("updated %s", versions.ProjectFile)
+	}
+	if scope == manager.InShell {
+		if err := printExports(c, result.Variables); err != nil {
+			return err
+		}
 	}
 	if !c.hooked() && result.Active {
 		c.ui.Say("the shell hook is not loaded here: see `cuenv init --help`, or use `cuenv exec -- COMMAND`")
@@ -115,14 +148,17 @@ func printUse(c *cli, m *manager.Manager, scope manager.Scope, result manager.Us
 }
 
 // printExports hands a choice to the hook's cuenv function, which evaluates it.
-func printExports(c *cli, list []manager.Chosen) error {
+func printExports(c *cli, updates []shellinit.Update) error {
 	shell, err := shellinit.FindShell(c.env[shellVariable])
 	if err != nil {
 		return err
 	}
-	var updates []shellinit.Update
-	for _, chosen := range list {
-		updates = append(updates, shellinit.Update{Name: chosen.Variable(), Value: new(string(chosen.Version))})
+	var names []string
+	for _, u := range updates {
+		names = append(names, u.Name)
+	}
+	if len(names) > 1 {
+		c.ui.Say("to end this, unset %s", strings.Join(names, " "))
 	}
 	_, err = io.WriteString(c.stdout, shell.Script(updates))
 	return err

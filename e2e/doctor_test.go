@@ -170,7 +170,7 @@ func TestPyTorchWantsItsOwnMajor(t *testing.T) {
 	u := newUser(t).selecting("12.4.1")
 	u.stored("13.0.2")
 	u.refused(1, "use --for torch", "there is no PyTorch")
-	u.refused(2, "use --for jax", "it takes torch")
+	u.refused(2, "use --for keras", "it takes torch")
 	u.venv("cuda: Optional[str] = None")
 	u.refused(1, "use --for torch", "built without CUDA")
 	u.venv("cuda = '12.1'")

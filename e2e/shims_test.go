@@ -80,7 +80,8 @@ func TestAReplayedAnswerEqualsAFreshOne(t *testing.T) {
 	u.remembered("nvcc")
 	u.env["CUENV_UNSEEN"] = "1"
 	trace := func() (output, calls string) {
-		output = u.run("strace", "-o", u.system("trace"), "-s", "999", "-e", "trace=file", "nvcc").stdout
+		// Go may move the work to another thread at any time.
+		output = u.run("strace", "-f", "-e", "signal=none", "-o", u.system("trace"), "-s", "999", "-e", "trace=file", "nvcc").stdout
 		calls, _, _ = strings.Cut(testkit.Read(t, u.system("trace")), `execve("`+found)
 		return output, calls
 	}
@@ -91,7 +92,7 @@ func TestAReplayedAnswerEqualsAFreshOne(t *testing.T) {
 	testkit.Lacks(t, checks, "gcc-versions")
 
 	// Whatever the fresh run looked at, the replay has to check. Walking a path's parts for links does not count.
-	paths := regexp.MustCompile(`(?m)^\w+\(AT_FDCWD, ("/[^"]+")(.*)$`).FindAllStringSubmatch(looks, -1)
+	paths := regexp.MustCompile(`(?m)^\d+ +\w+\(AT_FDCWD, ("/[^"]+")(.*)$`).FindAllStringSubmatch(looks, -1)
 	testkit.Equal(t, len(paths) > 30, true)
 	for _, m := range paths {
 		ours := strings.HasPrefix(m[1], `"`+u.home) || strings.HasPrefix(m[1], `"`+u.system(""))

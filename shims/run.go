@@ -88,8 +88,8 @@ func takeOverride(tool string, args []string) ([]versions.Spec, []string, error)
 	if len(args) == 0 || !strings.HasPrefix(args[0], "+") {
 		return nil, args, nil
 	}
-	version, err := versions.ParseVersion(args[0][1:])
-	return []versions.Spec{{Tool: tool, Version: version}}, args[1:], err
+	spec, err := versions.ParseSpec(tool+"@"+args[0][1:], tools.Names())
+	return []versions.Spec{spec}, args[1:], err
 }
 
 // triedVariable lists the programs that shims above this process have handed on to.

@@ -2,6 +2,7 @@ package versions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,10 @@ var profiles = []Profile{ProfileRuntime, ProfileMinimal, ProfileDefault, Profile
 // ParseProfile reads a profile's name.
 func ParseProfile(text string) (Profile, error) {
 	p := Profile(strings.ToLower(strings.TrimSpace(text)))
+	if p == "auto" {
+		return "", fault.WithHint(errors.New("auto is a profile only on the command line"),
+			"take it out, and run `cuenv use --profile auto`, which records the components that it finds")
+	}
 	if !slices.Contains(profiles, p) {
 		return "", fault.WithHint(fmt.Errorf("%.60q is not a profile", text),
 			"the profiles are minimal, default and full, and runtime for libraries alone")
@@ -53,12 +58,43 @@ type Options struct {
 	Profile     Profile
 	Components  []string
 	LibraryPath LibraryPath
+	// Arch lists the GPUs to build for.
+	Arch []Arch
+	// For is the Python framework that the project builds for.
+	For Framework
+}
+
+// The variables that override Arch and For.
+const (
+	ArchVariable      = "CUENV_ARCH"
+	FrameworkVariable = "CUENV_FOR"
+)
+
+func (o *Options) override(getenv func(string) string) (err error) {
+	if getenv == nil {
+		return nil
+	}
+	if text := getenv(ArchVariable); text != "" {
+		if o.Arch, err = ParseArch(text); err != nil {
+			return fmt.Errorf("%s: %w", ArchVariable, err)
+		}
+	}
+	if text := getenv(FrameworkVariable); text != "" {
+		if o.For, err = ParseFramework(text); err != nil {
+			return fmt.Errorf("%s: %w", FrameworkVariable, err)
+		}
+	}
+	return nil
 }
 
 // inherit fills what o leaves unset from a file further away.
 func (o *Options) inherit(outer Options) {
 	o.Profile = cmp.Or(o.Profile, outer.Profile)
 	o.LibraryPath = cmp.Or(o.LibraryPath, outer.LibraryPath)
+	o.For = cmp.Or(o.For, outer.For)
+	if o.Arch == nil {
+		o.Arch = outer.Arch
+	}
 	if o.Components == nil {
 		o.Components = outer.Components
 	}

@@ -43,29 +43,33 @@ func readProject(files fsutil.View, path string, tools []string) (project, error
 func parseProject(path, text string, tools []string) (project, error) {
 	p := project{path: path, text: text, exists: true, versions: map[string]Version{}}
 	if filepath.Base(path) == VersionFile {
-		err := p.parseVersionFile()
+		err := p.parseVersionFile(tools)
 		return p, err
 	}
 	err := tomlfile.Parse(path, text, projectFormat, func(e tomlfile.Entry) error { return p.set(e, tools) })
 	return p, err
 }
 
-func (p *project) parseVersionFile() error {
+// parseVersionFile reads a spec from each line.
+func (p *project) parseVersionFile(tools []string) error {
 	for i, line := range strings.Split(p.text, "\n") {
-		word := uncommented(line)
-		if word == "" {
+		if uncommented(line) == "" {
 			continue
 		}
-		version, err := ParseVersion(strings.Trim(word, `"'`))
-		if err == nil && len(p.versions) > 0 {
-			err = fault.WithHint(errors.New("a second version"), "keep one version in this file")
+		spec, err := parsePlainLine(line, tools)
+		if _, again := p.versions[spec.Tool]; err == nil && again {
+			err = fault.WithHint(errors.New("a second version"), "keep one version of %s in this file", spec.Tool)
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", p.path, i+1, err)
 		}
-		p.versions[defaultTool] = version
+		p.versions[spec.Tool] = spec.Version
 	}
 	return nil
+}
+
+func parsePlainLine(line string, tools []string) (Spec, error) {
+	return ParseSpec(strings.Trim(uncommented(line), `"'`), tools)
 }
 
 func uncommented(line string) string {
@@ -74,12 +78,18 @@ func uncommented(line string) string {
 }
 
 func (p *project) set(e tomlfile.Entry, tools []string) error {
-	if e.Key == "components" {
+	switch {
+	case e.Key == "components":
 		return p.setComponents(e)
-	}
-	if e.Key != "profile" && e.Key != "library_path" && !slices.Contains(tools, e.Key) {
-		return fault.WithHint(fmt.Errorf("unknown key %.60q", e.Key),
-			"a project file holds %s, profile, components and library_path", strings.Join(tools, ", "))
+	case e.Key == "arch":
+		names, err := e.List()
+		if err == nil {
+			p.Arch, err = ParseArch(names...)
+		}
+		return err
+	case !slices.Contains([]string{"profile", "library_path", "for"}, e.Key) && !slices.Contains(tools, e.Key):
+		return fault.WithHint(fmt.Errorf("unknown key %.60q", e.Key), "if it is spelt right, this project needs a newer cuenv; "+
+			"this one knows %s, profile, components, arch, for and library_path", strings.Join(tools, ", "))
 	}
 	text, err := e.Text()
 	if err != nil {
@@ -88,13 +98,15 @@ func (p *project) set(e tomlfile.Entry, tools []string) error {
 	switch e.Key {
 	case "profile":
 		p.Profile, err = ParseProfile(text)
+	case "for":
+		p.For, err = ParseFramework(text)
 	case "library_path":
 		p.LibraryPath = LibraryPath(strings.ToLower(strings.TrimSpace(text)))
 		if !slices.Contains([]LibraryPath{LibraryPathAuto, LibraryPathAlways, LibraryPathNever}, p.LibraryPath) {
 			err = fault.WithHint(fmt.Errorf("library_path cannot be %.60q", text), `write "auto", true or false`)
 		}
 	default:
-		p.versions[e.Key], err = ParseVersion(text)
+		p.versions[e.Key], err = parseWantedOf(e.Key, text)
 	}
 	return err
 }

@@ -30,8 +30,8 @@ func ProjectDir(dir, home string) string {
 	return fsutil.Real(dir)
 }
 
-// Record writes specs, and the profile and components of options, into the TOML
-// file at path, keeping its comments. A toolkit that a .cuda-version file beside
+// Record writes specs, and what options set, into the TOML file at path,
+// keeping its comments. A tool that a .cuda-version file beside
 // it chooses is changed there instead. It returns the file that holds each spec.
 func Record(path string, tools []string, specs []Spec, options Options) ([]string, error) {
 	var holders []string
@@ -55,14 +55,22 @@ func record(path string, tools []string, specs []Spec, options Options) ([]strin
 	text, plainText := main.text, plain.text
 	holders := make([]string, len(specs))
 	for i, spec := range specs {
-		if _, named := main.versions[spec.Tool]; !named && plain.exists && spec.Tool == defaultTool {
-			plainText, holders[i] = setPlainVersion(plainText, spec.Version), plain.path
+		if _, named := main.versions[spec.Tool]; !named && plain.exists && (spec.Tool == defaultTool || plain.versions[spec.Tool] != "") {
+			plainText, holders[i] = setPlainVersion(plainText, spec, tools), plain.path
 		} else {
 			text, holders[i] = tomlfile.Set(text, spec.Tool, string(spec.Version)), path
 		}
 	}
 	if options.Profile != "" {
 		text = tomlfile.Set(text, "profile", string(options.Profile))
+	}
+	if options.For != "" {
+		text = tomlfile.Set(text, "for", string(options.For))
+	}
+	if slices.Contains(options.Arch, Native) {
+		text = tomlfile.Set(text, "arch", string(Native))
+	} else if options.Arch != nil {
+		text = tomlfile.SetList(text, "arch", options.Arch)
 	}
 	for _, name := range options.Components {
 		if !slices.Contains(main.Components, name) {
@@ -86,13 +94,13 @@ func (p project) save(text string, tools []string) error {
 	return fsutil.Replace(p.path, []byte(text), 0o666)
 }
 
-func setPlainVersion(text string, version Version) string {
+func setPlainVersion(text string, spec Spec, tools []string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if old := uncommented(line); old != "" {
-			lines[i] = strings.Replace(line, old, string(version), 1)
+		if old, err := parsePlainLine(line, tools); err == nil && old.Tool == spec.Tool {
+			lines[i] = strings.Replace(line, uncommented(line), spec.String(), 1)
 			return strings.Join(lines, "\n")
 		}
 	}
-	return tomlfile.AppendLine(text, string(version))
+	return tomlfile.AppendLine(text, spec.String())
 }

@@ -65,6 +65,9 @@ func (s Selector) Select(dir string) (Selection, error) {
 		}
 		selection.Choices[i] = choice
 	}
+	if err := selection.override(s.Getenv); err != nil {
+		return Selection{}, err
+	}
 	for _, dir := range ancestors(dir) {
 		if err := s.enter(&selection, dir); err != nil {
 			return Selection{}, err
@@ -101,7 +104,7 @@ func (s Selector) override(tool string) (Choice, error) {
 		return Choice{Spec: spec, Origin: FromSystem}, nil
 	}
 	var err error
-	if spec.Version, err = ParseVersion(s.Getenv(spec.Variable())); err != nil {
+	if spec.Version, err = parseWantedOf(tool, s.Getenv(spec.Variable())); err != nil {
 		return Choice{}, fmt.Errorf("%s: %w", spec.Variable(), err)
 	}
 	return Choice{Spec: spec, Origin: FromVariable, SetBy: spec.Variable()}, nil

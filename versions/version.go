@@ -11,7 +11,7 @@ import (
 	"cuenv/internal/fault"
 )
 
-// Version is a dotted number such as "12.4.1". In a Spec it is a prefix, or one
+// Version is a dotted number such as "12.4.1". In a Spec it is a prefix, a range, or one
 // of the words System and Latest.
 type Version string
 
@@ -60,8 +60,11 @@ func (v Version) Compare(other Version) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-// Matches reports whether v begins with the whole parts of prefix: 12.1 never matches 12.10.
+// Matches reports whether v begins with the whole parts of prefix: 12.1 never matches 12.10. The prefix may also be a range.
 func (v Version) Matches(prefix Version) bool {
+	if prefix.IsRange() {
+		return v.within(prefix)
+	}
 	return prefix == Latest || v == prefix || strings.HasPrefix(string(v), string(prefix)+".")
 }
 

@@ -23,7 +23,7 @@ func TestParseSpec(t *testing.T) {
 		testkit.Equal(t, got, want)
 	}
 	for _, text := range []string{"", "12.", ".4", "12..4", "+12", "-1", "1_0", "../../x", "/opt/cuda", "12.4;id",
-		"$(id)", "12 4", "gcc", "gcc@", "clang@3", "١٢", "1.2.3.4.5.6"} {
+		"$(id)", "12 4", "gcc@", "clang@3", "١٢", "1.2.3.4.5.6"} {
 		if got, err := ParseSpec(text, testTools); err == nil {
 			t.Errorf("%q was read as %v", text, got)
 		}

@@ -25,6 +25,9 @@ func (d Dir) Downloads() string { return d.path("downloads") }
 // Scratch holds working directories.
 func (d Dir) Scratch() string { return d.path("scratch") }
 
+// Programs holds what `cuenv run` has compiled.
+func (d Dir) Programs() string { return d.path("programs") }
+
 // Times holds empty files whose times shells compare others with.
 func (d Dir) Times() string { return d.path("times-1") }
 
@@ -65,12 +68,13 @@ func named(dir, pattern, form string) []string {
 	})
 }
 
-// Prunable lists what can be fetched again.
+// Prunable lists what can be fetched or made again.
 func (d Dir) Prunable() []Part {
 	const checksum = `([0-9a-f]{32}){1,2}(\.part)?`
 	parts := []Part{
 		{d.Downloads(), slices.Concat(named(d.Downloads(), "files/*", checksum), named(d.Downloads(), "documents/*", checksum))},
 		{d.Conda(), fsutil.Direct.Glob(d.Conda(), ".cuenv-draft-*")},
+		{d.Programs(), named(d.Programs(), "*", `[0-9a-f]{64}(\.inputs|\.exe)?`)},
 		{d.path("micromamba"), named(d.path("micromamba"), "[0-9]*.*-[0-9]/*", "micromamba")},
 	}
 	if d.OwnsConda() {

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -62,26 +61,6 @@ func (h Home) Compat() (dir string, version versions.Version) {
 		dir = filepath.Dir(library)
 	}
 	return dir, version
-}
-
-// stems are what the names of a component's headers and libraries start with, where that is not its own name.
-var stems = map[string]string{"nvtoolsext": "nvtx", "cuda_profiler_api": "profiler-api", "cl/": "opencl", "nvblas": "cublas"}
-
-// ComponentOf returns the component that has a header, or else a library as -l names it. It may be "".
-func ComponentOf(header, library string) string {
-	name := strings.ToLower(cmp.Or(header, library))
-	for stem, component := range stems {
-		if strings.HasPrefix(name, stem) {
-			return component
-		}
-	}
-	for _, c := range components {
-		if strings.HasPrefix(name, c.name) && !strings.HasPrefix(c.marker, "bin/") && c.name != CompatComponent &&
-			c.name != StaticComponent {
-			return c.name
-		}
-	}
-	return ""
 }
 
 // ComponentNames lists every component.

@@ -118,19 +118,24 @@ func (m Fit) Arch() string {
 func (m Fit) Best(candidates []versions.Version) (best versions.Version) {
 	level := Cannot
 	for _, cuda := range candidates {
-		worst := Runs
-		for _, flaw := range m.judge(cuda) {
-			worst = max(worst, flaw.Level)
-		}
-		// A release newer than cuenv's table is trusted only to a driver that is too.
-		if _, known := ReleaseOf(cuda); !known && m.Driver != "" && !m.driverOutrunsTable() {
-			worst = max(worst, Limited)
-		}
-		if worst < level {
+		if worst := m.Level(cuda); worst < level {
 			best, level = cuda, worst
 		}
 	}
 	return best
+}
+
+// Level says how well a toolkit runs here, for choosing among several.
+func (m Fit) Level(cuda versions.Version) Level {
+	worst := Runs
+	for _, flaw := range m.judge(cuda) {
+		worst = max(worst, flaw.Level)
+	}
+	// A release newer than cuenv's table is trusted only to a driver that is too.
+	if _, known := ReleaseOf(cuda); !known && m.Driver != "" && !m.driverOutrunsTable() {
+		worst = max(worst, Limited)
+	}
+	return worst
 }
 
 func (m Fit) driverOutrunsTable() bool {

@@ -128,3 +128,10 @@ func capabilityOf(device string) versions.Version {
 		0x2b: "12.0", 0x2c: "12.0", 0x2d: "12.0", 0x2f: "12.0", 0x2e: "12.1",
 	}[id>>8]
 }
+
+// MayHaveGPU reports whether there is any sign of NVIDIA's driver. Unlike ReadGraphics, it gives an answer that can be remembered.
+func (h Host) MayHaveGPU() bool {
+	return h.IsWindows() || slices.ContainsFunc([]string{"/proc/driver/nvidia/version", "/dev/nvidiactl", WSLLibraries,
+		"/etc/nv_tegra_release"},
+		func(path string) bool { return h.Files.Exists(h.Path(path)) })
+}

@@ -79,3 +79,32 @@ func (p Python) Shadowed(libDir string) []string {
 	}
 	return shadowed
 }
+
+// SitePackages lists the directories that hold the environment's packages.
+func (p Python) SitePackages() []string { return p.sitePackages }
+
+// PythonOfProject is an activated virtualenv, or else the project's own environment, or else ActivePython.
+// The project's goes before conda's only if it has a framework, since conda's base is often active.
+func (h Host) PythonOfProject(getenv func(string) string, project string, hasFramework func(Python) bool) Python {
+	python, own := h.ActivePython(getenv), h.ProjectPythons(project)
+	for _, name := range []string{"venv", "env"} { // Nothing uses these without activating them, so a switch passes over them.
+		if prefix := filepath.Join(project, name); h.Files.Exists(filepath.Join(prefix, "pyvenv.cfg")) {
+			own = append(own, Python{Prefix: prefix, files: h.Files, sitePackages: h.sitePackagesOf(prefix)})
+		}
+	}
+	if at := slices.IndexFunc(own, hasFramework); getenv("VIRTUAL_ENV") == "" && len(own) > 0 && (at >= 0 || python.Prefix == "") {
+		return own[max(at, 0)]
+	}
+	return python
+}
+
+// SystemPython is the installation of the first python3 on PATH, with the user's own packages.
+func (h Host) SystemPython(getenv func(string) string) Python {
+	prefix := h.pythonOnPath(getenv)
+	if prefix == "" {
+		return Python{}
+	}
+	return Python{Prefix: prefix, files: h.Files,
+		sitePackages: slices.Concat(h.Files.Glob(getenv("HOME"), ".local/lib/python*/site-packages"),
+			h.Files.Glob(prefix, "local/lib/python*/*-packages"), h.Files.Glob(prefix, "lib/python*/*-packages"))}
+}

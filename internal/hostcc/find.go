@@ -54,7 +54,7 @@ func names(prefix versions.Version) []string {
 	}
 	var list []string
 	for _, s := range series {
-		if s.Matches(prefix) || prefix.Matches(s) {
+		if s.Matches(prefix) || prefix.Lowest().Matches(s) {
 			list = append(list, "gcc-"+string(s))
 		}
 	}

@@ -22,6 +22,8 @@ type Project struct {
 	Activation *resolve.Activation
 	Toolkit    versions.Installation
 	Dir        string
+	// Program is the path of cuenv itself, and UserHome the user's home.
+	Program, UserHome string
 	// Editors are all those whose files are being written.
 	Editors []string
 	// Legacy asks for the files of Visual Studio 2005 and 2008.
@@ -32,6 +34,8 @@ type Project struct {
 type Edit struct {
 	Path, Text string
 	Changed    bool
+	// Personal says that the file is the user's own, and not the project's.
+	Personal bool
 	// Advice is the next step, if there is one.
 	Advice string
 }
@@ -49,7 +53,8 @@ type editor struct {
 }
 
 func editors() []editor {
-	return []editor{{"vscode", Project.vscode}, {"clangd", Project.clangd}, {"cmake", Project.cmake}, {"vs", Project.visualStudio}}
+	return []editor{{"vscode", Project.vscode}, {"clangd", Project.clangd}, {"cmake", Project.cmake}, {"vs", Project.visualStudio},
+		{"jupyter", Project.jupyter}}
 }
 
 // Names lists the editors.
@@ -64,6 +69,9 @@ func Names() (names []string) {
 func (p Project) Edits(name string) (edits []Edit, err error) {
 	for _, f := range editors()[slices.Index(Names(), name)].files(p) {
 		path := filepath.Join(p.Dir, f.name)
+		if filepath.IsAbs(f.name) {
+			path = f.name
+		}
 		old, err := fsutil.Direct.ReadLongText(path)
 		if err != nil && !fsutil.Absent(err) {
 			return nil, err
@@ -73,7 +81,7 @@ func (p Project) Edits(name string) (edits []Edit, err error) {
 			return nil, fault.OrHint(fmt.Errorf("left %s alone: %w", path, err), "correct it or move it away, and run this again")
 		}
 		text = fsutil.EndLinesLike(old, text)
-		edits = append(edits, Edit{Path: path, Text: text, Changed: text != old, Advice: f.advice})
+		edits = append(edits, Edit{Path: path, Text: text, Changed: text != old, Personal: path == f.name, Advice: f.advice})
 	}
 	return edits, nil
 }

@@ -17,6 +17,8 @@ type gap struct {
 	runtime bool
 	// named says that the user chose the tool, rather than another tool needing it.
 	named bool
+	// arch lists what a toolkit has to build for.
+	arch []versions.Arch
 }
 
 func (g gap) String() string {
@@ -29,7 +31,7 @@ func (g gap) query(version versions.Version) source.Query {
 }
 
 func gapFor(w resolve.Want) *gap {
-	return &gap{named: true, runtime: w.Runtime, forCUDA: w.ForCUDA,
+	return &gap{named: true, runtime: w.Runtime, arch: w.Arch, forCUDA: w.ForCUDA,
 		Need: resolve.Need{Tool: w.Tool, Accepts: w.Takes, Example: w.Exact().Version}}
 }
 

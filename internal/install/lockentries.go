@@ -30,6 +30,8 @@ func (in Installer) Outdated(s versions.Selection, entries lockfile.Entries) str
 			return "it has no " + tool + " for " + in.Inventory.Host.Platform()
 		case !e.Version.Matches(choice.Version):
 			return fmt.Sprintf("it has %s %s, and the project asks for %s", tool, e.Version, choice.Version)
+		case tools.Is(tool, tools.Toolkit) && cuda.Unbuilt(e.Version, s.Arch) != "":
+			return fmt.Sprintf("it has %s %s, which cannot build for sm_%s", tool, e.Version, cuda.Unbuilt(e.Version, s.Arch))
 		case !in.isCurrent(s, tool, e):
 			return "the project asks for another profile, components or build of " + tool
 		}
@@ -85,6 +87,10 @@ func (in Installer) LockEntries(
 		if !isLockable(choice) {
 			delete(entries, tool)
 			continue
+		}
+		if locked && tools.Is(tool, tools.Toolkit) && resolve.IsOpen(choice.Version) && cuda.Unbuilt(old.Version, s.Arch) != "" {
+			delete(entries, tool)
+			s, locked = withLocked(s, entries), false
 		}
 		if locked && in.isCurrent(s, tool, old) {
 			continue

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/resolve"
 	"cuenv/internal/source"
@@ -48,6 +49,11 @@ func listReleases(ctx context.Context, s source.Source, q source.Query) ([]versi
 	return slices.SortedFunc(slices.Values(releases), func(a, b versions.Version) int { return b.Compare(a) }), nil
 }
 
+// UnavailableError is something that no source has, although each could be asked.
+type UnavailableError struct{ error }
+
+func (e UnavailableError) Unwrap() error { return e.error }
+
 // noSourceHas reports a gap that every source has answered for, and suggests what they do have.
 func (in Installer) noSourceHas(ctx context.Context, g gap) error {
 	offers, _ := offersOf(ctx, in.Sources(g.Tool), g)
@@ -72,6 +78,8 @@ func unavailable(lack string, g gap, offers []Offer) error {
 	switch {
 	case !g.named:
 		return fault.WithHint(fmt.Errorf("%s is needed (%s), and %w", g, g.Reason, err), "adopt one with `cuenv link PATH`")
+	case len(g.arch) > 0 && slices.ContainsFunc(offers, func(o Offer) bool { return o.Version.Matches(g.Example) }):
+		return fault.WithHint(fmt.Errorf("%w that builds for %s", err, cuda.ArchNames(g.arch)), "widen the range, or change arch")
 	case tool.Obtain != "":
 		return fault.WithHint(err, "%s", tool.Obtain)
 	case g.forCUDA != "" && len(offers) == 0:
@@ -82,7 +90,7 @@ func unavailable(lack string, g gap, offers []Offer) error {
 		return fault.WithHint(err, "they list no %s at all for this machine; `cuenv link PATH` adopts one from disk", g.Tool)
 	}
 	return fault.WithHint(err, "the nearest are %s; `cuenv list %s --remote` shows all",
-		strings.Join(nearest(g.Example, offers, tool), ", "), g.Tool)
+		strings.Join(nearest(g.Example.Lowest(), offers, tool), ", "), g.Tool)
 }
 
 // nearest names the versions around want.

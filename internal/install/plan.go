@@ -101,7 +101,7 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 		}
 	}
 	if len(failures) == 0 {
-		return nil, in.noSourceHas(ctx, g)
+		return nil, UnavailableError{in.noSourceHas(ctx, g)}
 	}
 	for _, s := range lacking {
 		offers, _ := offersOf(ctx, []source.Source{s}, g)
@@ -117,11 +117,14 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(releases, g.Accepts)
-	if at < 0 {
+	if releases = slices.DeleteFunc(releases, func(v versions.Version) bool { return !g.Accepts(v) }); len(releases) == 0 {
 		return nil, errNoSuchRelease
 	}
-	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: releases[at], ForCUDA: g.forCUDA,
+	release := releases[0]
+	if in.Prefer != nil {
+		release = in.Prefer(ctx, versions.Spec{Tool: g.Tool, Version: g.Example}, g.forCUDA, releases)
+	}
+	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: release, ForCUDA: g.forCUDA,
 		Source: s.Name(), Platform: in.Inventory.Host.Platform()}}
 	options := j.follow(order)
 	options.Profile = cmp.Or(options.Profile, versions.ProfileDefault)

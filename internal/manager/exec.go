@@ -1,13 +1,22 @@
 package manager
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/infer"
 	"cuenv/internal/proc"
+	"cuenv/internal/proc/usrlocal"
 	"cuenv/internal/resolve"
+	"cuenv/internal/shquote"
 	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/shellinit"
 	"cuenv/versions"
 )
@@ -34,26 +43,66 @@ const HookedVariable = "_CUENV_HOOKED"
 type Launch struct {
 	Program string
 	Env     shellinit.Environ
+	// toolkit is the one in use, if any.
+	toolkit versions.Installation
 }
 
-// Exec readies a command for running with specs on top of what is selected here.
+// ExecRequest is a command to run with specs on top of what is selected.
+type ExecRequest struct {
+	Specs   []versions.Spec
+	Command string
+	// Project, if set, is the directory whose selection counts in place of the working directory's.
+	Project string
+}
+
+// Exec readies a command for running.
 // Its versions are safe from pruning for as long as this process, or the program that it becomes, runs.
-func (m *Manager) Exec(specs []versions.Spec, command string) (Launch, error) {
-	env, activation, err := m.enter(specs...)
+func (m *Manager) Exec(r ExecRequest) (Launch, error) {
+	if r.Project != "" {
+		dir, err := filepath.Abs(r.Project)
+		if info, _ := os.Stat(dir); err != nil || info == nil || !info.IsDir() {
+			return Launch{}, fault.WithHint(fmt.Errorf("there is no directory %s", r.Project), "check the path after --project")
+		}
+		m = m.at(dir)
+	}
+	env, activation, err := m.enter(r.Specs...)
 	if err != nil {
 		return Launch{}, err
 	}
-	program, err := proc.Which(fsutil.Direct, command, env, activation)
+	program, err := proc.Which(fsutil.Direct, r.Command, env, activation)
 	if err != nil {
 		return Launch{}, err
 	}
+	return m.launch(program, env, activation), nil
+}
+
+func (m *Manager) launch(program string, env shellinit.Environ, activation *resolve.Activation) Launch {
 	for _, active := range activation.Active {
 		if active.Kind == versions.Installed && !active.Shared && store.Owns(m.store(), active.Installation) {
 			store.Use(m.store(), active.Installation)
 		}
 	}
 	delete(env, HookedVariable)
-	return Launch{Program: program, Env: env}, nil
+	toolkit, _ := activation.Playing(tools.Toolkit)
+	return Launch{Program: program, Env: env, toolkit: toolkit.Installation}
+}
+
+// RunUnderUsrLocal runs a program that sees the toolkit at /usr/local/cuda, and returns how it ended.
+func (m *Manager) RunUnderUsrLocal(ctx context.Context, l Launch, args []string) error {
+	if l.toolkit.Path == "" {
+		return fault.WithHint(errors.New("--usr-local needs a toolkit, and none is selected here"), "run `cuenv use` first")
+	}
+	err := usrlocal.Run(usrlocal.View{Toolkit: l.toolkit.Path, Series: string(l.toolkit.Version.Truncate(2))}, l.Program, args, l.Env)
+	if !errors.Is(err, usrlocal.ErrForbidden) {
+		return err
+	}
+	found, _ := m.readFiles(ctx) // Without it the advice is only less exact.
+	if at := slices.IndexFunc(found.Hardcoded, func(h infer.Hardcoded) bool { return h.Variable != "" }); at >= 0 {
+		return fault.WithHint(err, "%s keeps the path in a variable, so run: cuenv exec -- make %s=%s",
+			found.Hardcoded[at].Place(), found.Hardcoded[at].Variable, shquote.Quote(l.toolkit.Path))
+	}
+	return fault.WithHint(err, "set the makefile's own variable, as in `cuenv exec -- make CUDA_PATH=%s` (or CUDA_HOME, or NVCC); "+
+		"where it has none, replace /usr/local/cuda with $(CUDA_HOME)", shquote.Quote(l.toolkit.Path))
 }
 
 // Which returns the real program that a command runs here.

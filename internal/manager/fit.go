@@ -1,7 +1,6 @@
 package manager
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,20 +49,4 @@ func (m *Manager) checkCompat(ctx context.Context, selection versions.Selection,
 			"leave it out; `cuenv doctor` says what suits this machine")
 	}
 	return nil
-}
-
-// TorchToolkit returns the toolkit that the PyTorch of the active Python environment was built with.
-func (m *Manager) TorchToolkit() (versions.Spec, error) {
-	python := m.inventory().Host.PythonInUse(m.ws.World.Getenv, m.projectDir())
-	version, installed := python.TorchCUDA()
-	if !installed {
-		err := fmt.Errorf("there is no PyTorch in %s", cmp.Or(python.Prefix, "any active Python environment"))
-		return versions.Spec{}, fault.WithHint(err, "activate the environment that has it, or install it in the project's .venv")
-	}
-	if version == "" {
-		return versions.Spec{}, fault.WithHint(fmt.Errorf("the PyTorch in %s was built without CUDA", python.Prefix),
-			"install a CUDA build of it")
-	}
-	m.ui.Say("the PyTorch in %s was built with CUDA %s", m.Tilde(python.Prefix), version)
-	return tools.For(tools.Toolkit).At(version), nil
 }

@@ -25,7 +25,11 @@ func (m *Manager) IDE(r IDERequest) (done []ide.Edit, err error) {
 	if !selected {
 		return nil, errNoToolkit("settings")
 	}
-	project := ide.Project{Inventory: m.inventory(), Activation: activation,
+	program, err := m.program()
+	if err != nil {
+		return nil, err
+	}
+	project := ide.Project{Program: program, UserHome: m.ws.Config.Home, Inventory: m.inventory(), Activation: activation,
 		Toolkit: toolkit.Installation, Dir: m.projectDir(), Editors: r.Editors, Legacy: r.Legacy}
 	err = fsutil.Editing(project.Dir, func() error {
 		edits, err := m.editsFor(project, r.Editors)
@@ -50,7 +54,7 @@ func (m *Manager) editsFor(project ide.Project, editors []string) (edits []ide.E
 			return nil, err
 		}
 		for _, edit := range more {
-			if err := fsutil.StaysInProject(edit.Path, project.Dir, m.ws.Config.Home); err != nil {
+			if err := fsutil.StaysInProject(edit.Path, project.Dir, m.ws.Config.Home); err != nil && !edit.Personal {
 				return nil, err
 			}
 		}

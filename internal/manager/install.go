@@ -20,6 +20,8 @@ type InstallRequest struct {
 	Content versions.Options
 	// Locked asks for just what the project's lock lists.
 	Locked bool
+	// Auto takes the components from the project's sources.
+	Auto bool
 }
 
 // InstallResult says what an install changed.
@@ -45,7 +47,11 @@ func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult,
 			return InstallResult{}, fault.WithHint(errors.New("there is nothing to install: no version is named or selected here"),
 				"name one, as in `cuenv install 12.4`; `cuenv list --remote` shows them")
 		}
-		if orders[n].Selection, err = withContent(order.Selection, r.Content); err != nil {
+		content, err := m.contentFor(ctx, r, order.Selection)
+		if err != nil {
+			return InstallResult{}, err
+		}
+		if orders[n].Selection, err = withContent(order.Selection, content); err != nil {
 			return InstallResult{}, err
 		}
 		if err := m.checkCompat(ctx, order.Selection, r.Content); err != nil {
@@ -70,6 +76,17 @@ func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult,
 		}
 	}
 	return result, nil
+}
+
+// contentFor returns how much of a selection's toolkit a request asks for.
+func (m *Manager) contentFor(ctx context.Context, r InstallRequest, s versions.Selection) (versions.Options, error) {
+	if !r.Auto {
+		return r.Content, nil
+	}
+	found, err := m.readClone(ctx)
+	r.Content.Profile = versions.ProfileMinimal
+	r.Content.Components = slices.Concat(r.Content.Components, namesOf(found.Needs(m.seriesOf(ctx, s), found.Serves()).Components))
+	return r.Content, err
 }
 
 func (m *Manager) installOrders(ctx context.Context, here versions.Selection, r InstallRequest) (orders []install.Order, err error) {
@@ -98,7 +115,7 @@ func selectionsFor(here versions.Selection, specs []versions.Spec) []versions.Se
 		case tools.HostCompiler:
 			compilers = append(compilers, alone)
 		case tools.Toolkit:
-			if spec.Version.Matches(here.Choice(spec.Tool).Version) {
+			if chosen := here.Choice(spec.Tool).Version; chosen == spec.Version || spec.Version.Matches(chosen) {
 				alone = here.With(spec)
 			}
 			others, toolkits = append(others, withLoads(alone)), append(toolkits, withLoads(alone))

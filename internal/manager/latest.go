@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/source/conda"
 	"cuenv/internal/source/redist"
 	"cuenv/internal/tools"
@@ -13,54 +14,83 @@ import (
 )
 
 // settleLatest turns "latest" into a number, so that a project does not drift.
-func (m *Manager) settleLatest(ctx context.Context, beneath versions.Selection, specs []versions.Spec) (_ []versions.Spec, err error) {
+func (m *Manager) settleLatest(ctx context.Context, beneath versions.Selection, specs []versions.Spec) ([]versions.Spec, error) {
 	specs = slices.Clone(specs)
-	for _, tool := range tools.Names() { // The toolkit first: a library's newest depends on it.
+	for _, tool := range tools.All() { // The toolkit first: a library's newest depends on it.
 		for i, spec := range specs {
-			if spec.Tool == tool && spec.Version == versions.Latest {
-				if specs[i].Version, err = m.latest(ctx, tool, m.buildOf(tool, beneath.With(specs...))); err != nil {
-					return nil, err
-				}
+			if spec != tool.At(versions.Latest) {
+				continue
 			}
+			newest, err := m.newest(ctx, beneath.With(specs...), tool.Name)
+			if err != nil {
+				return nil, err
+			}
+			specs[i].Version = tool.Series(cmp.Or(newest, versions.Latest))
 		}
 	}
 	return specs, nil
 }
 
 // buildOf returns the CUDA that a library has to be built for under a selection, or "" for any.
-func (m *Manager) buildOf(tool string, s versions.Selection) versions.Version {
+func (m *Manager) buildOf(ctx context.Context, tool string, s versions.Selection) versions.Version {
 	if !tools.Is(tool, tools.Library) {
 		return ""
 	}
-	return m.inventory().BuildFor(s)
+	build := m.inventory().BuildFor(s)
+	if toolkit := tools.Choice(tools.Toolkit, s); build == "" && toolkit.Version != versions.System { // A range, not installed yet.
+		newest, _ := m.newest(ctx, s, toolkit.Tool) // Installing it reports any error.
+		return cuda.BuildOf(newest)
+	}
+	return build
 }
 
-// latest returns the newest series that can be had and, for a toolkit, runs best here. Sources count in their order.
-func (m *Manager) latest(ctx context.Context, tool string, forCUDA versions.Version) (versions.Version, error) {
+// offers lists a tool's releases, source by source. It fails if only the sources of old versions could be asked.
+func (m *Manager) offers(ctx context.Context, tool string, forCUDA versions.Version) (releases []versions.Version, err error) {
 	installer, err := m.installer()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	offers, failures := installer.Offers(ctx, tool, forCUDA)
-	if len(offers) == 0 {
-		return versions.Latest, errors.Join(failures...)
+	if len(failures) > 0 && (len(offers) == 0 || !slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name())) {
+		return nil, errors.Join(failures...)
 	}
-	// The sources other than these two hold only old versions.
-	if len(failures) > 0 && !slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name()) {
-		return "", errors.Join(failures...)
-	}
-	newest := offers[0].Version
-	if !tools.Is(tool, tools.Toolkit) {
-		return tools.Named(tool).Series(newest), nil
-	}
-	var candidates []versions.Version
 	for _, offer := range offers {
-		candidates = append(candidates, offer.Version)
+		releases = append(releases, offer.Version)
+	}
+	return releases, nil
+}
+
+// newest returns the newest release that a selection allows, whatever its lock says, among those that run best here. It may be "".
+func (m *Manager) newest(ctx context.Context, s versions.Selection, tool string) (versions.Version, error) {
+	forCUDA := m.buildOf(ctx, tool, s)
+	releases, err := m.offers(ctx, tool, forCUDA)
+	s.Locked = nil
+	want, _ := m.inventory().Want(s, tool) // A missing toolkit is reported when the library is installed.
+	if releases = slices.DeleteFunc(releases, func(v versions.Version) bool { return !want.Takes(v) }); len(releases) == 0 {
+		return "", err
+	}
+	return m.bestOf(ctx, tool, forCUDA, releases), nil
+}
+
+// prefer chooses among the releases that a spec allows. A prefix of a toolkit means the newest, whether or not that runs here.
+func (m *Manager) prefer(ctx context.Context, spec versions.Spec, forCUDA versions.Version, releases []versions.Version) versions.Version {
+	if tools.Is(spec.Tool, tools.Toolkit) && !spec.Version.IsRange() && spec.Version != versions.Latest {
+		return releases[0]
+	}
+	return m.bestOf(ctx, spec.Tool, forCUDA, releases)
+}
+
+// bestOf returns the first of releases among those that run best here, and says why if that is not the very first.
+func (m *Manager) bestOf(ctx context.Context, tool string, _ versions.Version, releases []versions.Version) versions.Version {
+	newest := releases[0]
+	if !tools.Is(tool, tools.Toolkit) {
+		return newest
 	}
 	machine := m.machineFit(ctx)
-	best := cmp.Or(machine.Best(candidates), newest).Truncate(2)
-	if !newest.Matches(best) {
-		m.ui.Say("taking cuda %s, not %s: %s", best, newest.Truncate(2), cmp.Or(machine.Worst(newest).Cause, "that is newer than the driver"))
+	best := cmp.Or(machine.Best(releases), newest)
+	if best != newest {
+		m.sayOnce("taking %s %s, not %s: %s", tool, best.Truncate(2), newest.Truncate(2),
+			cmp.Or(machine.Worst(newest).Cause, "that is newer than the driver"))
 	}
-	return best, nil
+	return best
 }

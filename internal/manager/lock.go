@@ -25,6 +25,8 @@ type LockRequest struct {
 	Upgrade bool
 	// Platforms are added to this machine's and those that the lock has.
 	Platforms []string
+	// moves are exact versions to lock in place of the present ones.
+	moves []versions.Spec
 }
 
 // LockResult is a project's lock.
@@ -116,6 +118,12 @@ func (m *Manager) writeLockOnce(ctx context.Context, r LockRequest) (LockResult,
 
 // lockPlatforms brings each platform's entries up to date. Only a platform that was asked for has to succeed.
 func (m *Manager) lockPlatforms(ctx context.Context, lock lockfile.Lock, project versions.Selection, r LockRequest) error {
+	project.Choices = slices.Clone(project.Choices)
+	for n, choice := range project.Choices {
+		if at := slices.IndexFunc(r.moves, func(s versions.Spec) bool { return s.Tool == choice.Tool }); at >= 0 {
+			project.Choices[n].Spec = r.moves[at]
+		}
+	}
 	asked := append([]string{m.inventory().Host.Platform()}, r.Platforms...)
 	for _, platform := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(asked), maps.Keys(lock))))) {
 		installer, known, err := m.installerFor(platform)

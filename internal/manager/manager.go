@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"cuenv/internal/fault"
@@ -28,6 +29,8 @@ type Manager struct {
 	installer func() (install.Installer, error)
 	// graphics is set once the GPUs have been probed.
 	graphics *host.Graphics
+	// said holds the remarks that planning would otherwise repeat.
+	said []string
 }
 
 // Options say how cuenv was started.
@@ -38,6 +41,8 @@ type Options struct {
 	Yes bool
 	// Hooked says that the calling shell has the hook.
 	Hooked bool
+	// Moved says that the directory is not the calling shell's.
+	Moved bool
 }
 
 // Open returns the manager for a process that was started with env, in dir.
@@ -45,6 +50,11 @@ func Open(env shellinit.Environ, dir string, u *ui.UI, o Options) (*Manager, err
 	ws, err := workspace.Open(world.New(env), dir)
 	if err != nil {
 		return nil, err
+	}
+	if o.Moved && o.Hooked { // A shell that had gone there would have switched.
+		selection, _ := ws.Select() // The command reports any error.
+		o.Moved = false
+		return Open(ws.Inventory.Activate(selection).Change.Maintain(env), dir, u, o)
 	}
 	m := &Manager{ws: ws, ui: u, options: o}
 	m.installer = sync.OnceValues(func() (install.Installer, error) { return m.newInstaller(ws.Inventory) })
@@ -58,7 +68,21 @@ func (m *Manager) store() versions.Store { return m.ws.Inventory.Store }
 // Tilde shortens a path for people.
 func (m *Manager) Tilde(path string) string { return m.ws.Config.Tilde(path) }
 
-// confirm asks before something is deleted. Where nobody can answer, the command itself counts as the answer.
+func (m *Manager) sayOnce(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(m.said, text) {
+		m.said = append(m.said, text)
+		m.ui.Say("%s", text)
+	}
+}
+
+// at returns the manager for another directory.
+func (m *Manager) at(dir string) *Manager {
+	moved := *m
+	moved.ws.Dir = dir
+	return &moved
+}
+
+// confirm asks before something is deleted or fetched. Where nobody can answer, the command itself counts as the answer.
 func (m *Manager) confirm(ctx context.Context, question string) bool {
 	return m.options.Yes || m.ui.Ask(ctx, question, true)
 }

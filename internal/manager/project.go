@@ -38,18 +38,36 @@ func (m *Manager) checkOutput(path string) error {
 	return m.checkWrites(m.ws.Dir, path)
 }
 
-func (m *Manager) inRepository() bool {
-	for dir := m.ws.Dir; dir != filepath.Dir(dir) && !fsutil.Direct.Same(dir, m.ws.Config.Home); dir = filepath.Dir(dir) {
+func (m *Manager) inRepository() bool { return m.repositoryRoot() != "" }
+
+// repositoryRoot returns the top of the repository that the working directory lies in, or "".
+func (m *Manager) repositoryRoot() string {
+	for dir := fsutil.Real(m.ws.Dir); dir != filepath.Dir(dir) && !fsutil.Direct.Same(dir, m.ws.Config.Home); dir = filepath.Dir(dir) {
 		if fsutil.Direct.Exists(filepath.Join(dir, ".git")) {
-			return true
+			return dir
 		}
 	}
-	return false
+	return ""
 }
 
-// withContent returns a selection with the flags' profile, if they name one, and with their components added.
+// cloneDir returns the directory to read: that of the project's file, or else the repository's top, or else the working directory.
+func (m *Manager) cloneDir() string {
+	if dir := m.projectDir(); hasProjectFile(dir) {
+		return dir
+	}
+	return cmp.Or(m.repositoryRoot(), m.projectDir())
+}
+
+func hasProjectFile(dir string) bool {
+	return fsutil.Direct.Exists(filepath.Join(dir, versions.ProjectFile)) || fsutil.Direct.Exists(filepath.Join(dir, versions.VersionFile))
+}
+
+// withContent returns a selection with what the flags set, and with their components added.
 func withContent(s versions.Selection, flags versions.Options) (versions.Selection, error) {
-	s.Profile = cmp.Or(flags.Profile, s.Profile)
+	s.Profile, s.For = cmp.Or(flags.Profile, s.Profile), cmp.Or(flags.For, s.For)
+	if flags.Arch != nil {
+		s.Arch = flags.Arch
+	}
 	s.Components = slices.Concat(s.Components, flags.Components)
 	return s, cuda.CheckComponents(s.Components)
 }

@@ -41,7 +41,7 @@ func (m *Manager) remoteVersions(ctx context.Context, tool string) ([]Offered, e
 		return nil, err
 	}
 	here, _ := m.ws.Select() // Without it, the builds for every CUDA are listed.
-	forCUDA := m.buildOf(tool, here)
+	forCUDA := m.buildOf(ctx, tool, here)
 	if forCUDA != "" {
 		m.ui.Say("these have a build for cuda %s:", forCUDA)
 	}

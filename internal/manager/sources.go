@@ -66,7 +66,12 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 	case fsutil.Direct.FirstProgram(m.ws.World.List("PATH"), "micromamba") == "":
 		preferred = []source.Source{archives, forge, runfiles}
 	}
+	prefer := m.prefer
+	if inv.Host.Platform() != m.inventory().Host.Platform() { // This machine's GPU says nothing of that one's.
+		prefer = nil
+	}
 	return install.Installer{
+		Prefer:    prefer,
 		Inventory: inv, UI: m.ui, Accept: m.acceptTerms, Frugal: c.Offline,
 		Diagnose: func(ctx context.Context, output string, activation *resolve.Activation) string {
 			return explain.GatherFor(ctx, m.ws, activation).Advice(output)

@@ -3,12 +3,18 @@ package manager
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/install"
 	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
+	"cuenv/shellinit"
 	"cuenv/versions"
 )
 
@@ -27,11 +33,17 @@ type UseRequest struct {
 	Specs   []versions.Spec
 	Content versions.Options
 	Scope   Scope
+	// Auto takes the components and the libraries from the project's sources.
+	Auto bool
+	// desirable are components that the choice is recorded with even if they cannot be fetched now.
+	desirable []string
 }
 
 // UseResult is a choice that has been made.
 type UseResult struct {
 	Chosen []Chosen
+	// Variables are what a shell has to set, for the scope InShell.
+	Variables []shellinit.Update
 	// Active says that anything at all is selected.
 	Active bool
 	// Unfit says why what the toolkit builds will not simply run on this machine.
@@ -68,23 +80,17 @@ func (m *Manager) Use(ctx context.Context, r UseRequest) (UseResult, error) {
 	}
 	defer release()
 
-	selection, err := m.beneath(r.Scope)
+	order, err := m.orderFor(ctx, &r)
 	if err != nil {
 		return UseResult{}, err
 	}
-	if r.Specs, err = m.settleLatest(ctx, selection, r.Specs); err != nil {
+	if err := m.checkCompat(ctx, order.Selection, r.Content); err != nil {
 		return UseResult{}, err
 	}
-	if selection, err = withContent(m.inventory().Narrow(selection.With(r.Specs...)), r.Content); err != nil {
-		return UseResult{}, err
+	if r.Scope == InProject && r.Content.For == "" && order.Selection.Profile != versions.ProfileMinimal {
+		m.mentionSaving(ctx, order)
 	}
-	if err := m.checkCompat(ctx, selection, r.Content); err != nil {
-		return UseResult{}, err
-	}
-
-	// A lock names packages, which a toolkit that is merely found on the machine does not have.
-	locked := r.Scope == InProject && fsutil.Direct.Exists(filepath.Join(m.projectDir(), versions.LockFile))
-	installed, err := m.ensure(ctx, install.Order{Selection: selection, OwnCopies: locked})
+	installed, err := m.ensureLeniently(ctx, order, r.desirable)
 	if err != nil {
 		return UseResult{}, err
 	}
@@ -94,7 +100,7 @@ func (m *Manager) Use(ctx context.Context, r UseRequest) (UseResult, error) {
 	}
 
 	result := m.describeUse(ctx, r, installed.Activation, files)
-	if locked {
+	if order.OwnCopies {
 		var lock LockResult
 		if lock, err = m.writeLock(ctx, LockRequest{}); lock.Changed && err == nil {
 			result.UpdatedLock = lock.Path
@@ -103,6 +109,48 @@ func (m *Manager) Use(ctx context.Context, r UseRequest) (UseResult, error) {
 	m.noteHere()
 	result.Failure = errors.Join(installed.Trial, err)
 	return result, nil
+}
+
+// orderFor returns what has to be installed for a request, whose "latest" it turns into numbers.
+func (m *Manager) orderFor(ctx context.Context, r *UseRequest) (order install.Order, err error) {
+	selection, err := m.beneath(r.Scope)
+	if err != nil {
+		return order, err
+	}
+	if selection, err = withContent(selection, r.Content); err != nil {
+		return order, err
+	}
+	toolkit := tools.For(tools.Toolkit).Name
+	if locked := selection.With(r.Specs...).LockedVersion(toolkit); locked != "" && cuda.Unbuilt(locked, selection.Arch) != "" {
+		selection.Locked = slices.DeleteFunc(slices.Clone(selection.Locked), func(s versions.Spec) bool { return s.Tool == toolkit })
+	}
+	if r.Specs, err = m.settleLatest(ctx, selection, r.Specs); err != nil {
+		return order, err
+	}
+	order.Selection = m.inventory().Narrow(selection.With(r.Specs...))
+	// A lock names packages, which a toolkit that is merely found on the machine does not have.
+	order.OwnCopies = r.Scope == InProject && fsutil.Direct.Exists(filepath.Join(m.projectDir(), versions.LockFile))
+	if version := order.Selection.Choice(toolkit).Version; resolve.WantsCompiler(order.Selection) && !resolve.IsOpen(version) {
+		err = resolve.CheckArch(version, selection.Arch)
+	}
+	return order, err
+}
+
+// ensureLeniently is ensure, but goes on with a warning if only desirable components cannot be had.
+func (m *Manager) ensureLeniently(ctx context.Context, order install.Order, desirable []string) (ensured, error) {
+	installed, err := m.ensure(ctx, order)
+	if _, here, _ := m.inventory().Chosen(order.Selection, tools.For(tools.Toolkit).Name); err == nil || !here || len(desirable) == 0 {
+		return installed, err
+	}
+	order.Selection.Components = slices.DeleteFunc(order.Selection.Components,
+		func(name string) bool { return slices.Contains(desirable, name) })
+	installed, again := m.ensure(ctx, order)
+	if again != nil {
+		return installed, err
+	}
+	m.ui.Warn(fault.WithHint(fmt.Errorf("going on without %s: %w", strings.Join(desirable, ", "), err),
+		"run `cuenv install` once they can be had"))
+	return installed, nil
 }
 
 // beneath returns the selection that a choice joins, without the choices that are stronger than its scope.
@@ -135,6 +183,9 @@ func (m *Manager) record(r UseRequest) (files []string, err error) {
 
 func (m *Manager) describeUse(ctx context.Context, r UseRequest, activation *resolve.Activation, files []string) UseResult {
 	result := UseResult{Active: len(activation.Active) > 0, Unfit: m.unfitness(ctx, activation)}
+	if r.Scope == InShell {
+		result.Variables = shellVariables(r)
+	}
 	here, err := m.ws.Select() // The hook and every other command report an error.
 	for n, spec := range r.Specs {
 		active, _ := activation.Using(spec.Tool)

@@ -54,14 +54,3 @@ func TestUseKeepsALockCurrentAndInstallHoldsToIt(t *testing.T) {
 	_, err = r.in("p").Install(t.Context(), InstallRequest{Locked: true})
 	r.fails(err, "out of date")
 }
-
-func TestTorchNamesItsToolkit(t *testing.T) {
-	r := newRig(t)
-	r.Env["VIRTUAL_ENV"] = r.Path("venv")
-	_, err := r.in("").TorchToolkit()
-	r.fails(err, "no PyTorch")
-	r.Write("venv/lib/python3.12/site-packages/torch/version.py", "cuda = '12.6'\n")
-	spec, err := r.in("").TorchToolkit()
-	testkit.Must(t, err)
-	testkit.Equal(t, spec.String(), "12.6")
-}

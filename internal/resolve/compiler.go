@@ -44,6 +44,10 @@ func (a *Activation) addCompilerFor(toolkit versions.Installation) error {
 		return err
 	}
 	a.addPickedCompiler(p, picked)
+	if a.Selection.For == versions.Torch {
+		a.notice(fmt.Errorf("PyTorch will not build extensions with the picked %s, which serves nvcc alone", picked),
+			"run `cuenv use --for torch`, which pins one")
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"fmt"
-	"strings"
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
@@ -79,7 +78,7 @@ func (inv Inventory) Rejection(s versions.Selection) string {
 		toolkit = planned(wanted.Version)
 	}
 	pin := tools.Choice(tools.HostCompiler, s)
-	if pin.Origin == versions.FromSystem || !strings.Contains(string(toolkit.Version), ".") {
+	if pin.Origin == versions.FromSystem || IsOpen(toolkit.Version) {
 		return ""
 	}
 	if system, err := inv.Prober.Default(inv.World.List("PATH")); pin.Version == versions.System && err == nil {

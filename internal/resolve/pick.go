@@ -1,8 +1,10 @@
 package resolve
 
 import (
+	"fmt"
 	"slices"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -95,4 +97,39 @@ func (inv Inventory) InUse(s versions.Selection) (list []versions.Installation) 
 		}
 	}
 	return list
+}
+
+// PinFor returns the compiler to pin for builds that use one for all their sources and have limits of their own,
+// and why. The reason is "" where the one in use will do. Either limit may be "".
+func (inv Inventory) PinFor(s versions.Selection, toolkit, oldest, newest versions.Version) (pin versions.Spec, reason string) {
+	i, found, _ := inv.Chosen(s, tools.For(tools.Toolkit).Name) // Installing reports any error.
+	if !found {
+		i = planned(toolkit)
+	}
+	p := inv.defaultPairing(i)
+	objection := func(v versions.Version) string {
+		if !cuda.AtMost(v, newest) || v.Compare(oldest) < 0 {
+			return fmt.Sprintf("%s is outside the framework's limits", v)
+		}
+		return ""
+	}
+	if choice := tools.Choice(tools.HostCompiler, s); inv.Host.IsWindows() || choice.Tool != p.kind.Name {
+		return pin, ""
+	} else if choice.Version != versions.System {
+		reason = objection(choice.Version.Lowest())
+	} else if system, err := inv.Prober.Default(inv.World.List("PATH")); err == nil && objection(system.Version) != "" {
+		reason = "the system's " + objection(system.Version)
+	} else if choice.Origin == versions.FromSystem {
+		reason = p.againstSystem()
+	}
+	version := p.suggested
+	if !cuda.AtMost(version, newest) {
+		version = newest
+	}
+	if here, found, _ := inv.Find(p.kind.At(versions.Latest), func(gcc versions.Installation) bool {
+		return p.mayPick(gcc.Version) && objection(gcc.Version) == "" && (p.sealed == "" || gcc.Kind == versions.Installed)
+	}); found {
+		version = p.kind.Series(here.Version)
+	}
+	return p.kind.At(version), reason
 }

@@ -34,6 +34,7 @@ func (a *Activation) addToolkit(tool tools.Tool, i versions.Installation) error 
 		return nil
 	}
 	a.Change.Set("CUDACXX", home.NVCC())
+	a.addArch(i)
 	if inv.Host.IsWindows() || !WantsCompiler(a.Selection) {
 		return nil
 	}
@@ -42,6 +43,7 @@ func (a *Activation) addToolkit(tool tools.Tool, i versions.Installation) error 
 		a.addStubs(home)
 	}
 	a.addIntrinsicsHeaders(i)
+	a.addFramework(home)
 	return a.addCompilerFor(i)
 }
 

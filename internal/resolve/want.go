@@ -20,18 +20,23 @@ type Want struct {
 	ForCUDA versions.Version
 	// Runtime says that a toolkit's libraries alone will do.
 	Runtime bool
+	// Arch lists what a toolkit has to build for, where the choice leaves room for several series.
+	Arch []versions.Arch
 }
 
 // Want returns what a selection asks of a tool.
 func (inv Inventory) Want(s versions.Selection, tool string) (Want, error) {
 	w := Want{Choice: s.Choice(tool), Locked: s.LockedVersion(tool), Runtime: tools.Is(tool, tools.Toolkit) &&
 		s.Profile == versions.ProfileRuntime}
+	if tools.Is(tool, tools.Toolkit) && !w.Runtime && w.Locked == "" && IsOpen(w.Version) {
+		w.Arch = s.Arch
+	}
 	if !tools.Is(tool, tools.Library) {
 		return w, nil
 	}
 	if w.ForCUDA = inv.BuildFor(s); w.ForCUDA == "" {
 		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool),
-			"name one too, as in `cuenv use 12.4 %s`", w.Spec)
+			"name one too, as in `cuenv use 12.4 %s`", w.Word())
 	}
 	if slices.ContainsFunc(s.Locked, func(l versions.Spec) bool {
 		return tools.Is(l.Tool, tools.Toolkit) && cuda.BuildOf(l.Version) != w.ForCUDA
@@ -51,16 +56,21 @@ func (inv Inventory) BuildFor(s versions.Selection) versions.Version {
 		return ""
 	}
 	version := cmp.Or(s.LockedVersion(choice.Tool), choice.Version)
-	if version == versions.Latest || version.Compare("11") < 0 {
+	if version == versions.Latest || version.IsRange() || version.Compare("11") < 0 {
 		// Activating the toolkit will report any error.
-		if i, found, _ := inv.Find(versions.Spec{Tool: choice.Tool, Version: version}, nil); found {
+		if i, found, _ := inv.Chosen(s, choice.Tool); found {
 			version = i.Version
 		}
 	}
-	if version == versions.Latest {
+	if version == versions.Latest || version.IsRange() {
 		return ""
 	}
 	return cuda.BuildOf(version)
+}
+
+// IsOpen reports whether a choice of toolkit leaves room for several series.
+func IsOpen(v versions.Version) bool {
+	return v.IsRange() || v != versions.System && v == v.Truncate(1)
 }
 
 // Exact returns the spec with the locked version, if there is one.
@@ -70,7 +80,7 @@ func (w Want) Exact() versions.Spec {
 
 // Takes reports whether a version will do.
 func (w Want) Takes(v versions.Version) bool {
-	return v.Matches(w.Version) && (w.Locked == "" || v == w.Locked)
+	return v.Matches(w.Version) && (w.Locked == "" || v == w.Locked) && cuda.Unbuilt(v, w.Arch) == ""
 }
 
 // Accepts reports whether an installation will do. A lock promises checksums, which only cuenv's own trees have.
@@ -113,7 +123,10 @@ func (inv Inventory) Require(s versions.Selection, tool string) (versions.Instal
 	}
 	w, _ := inv.Want(s, tool)
 	what := tools.Label(versions.Installation{Tool: tool, Version: w.Exact().Version, ForCUDA: w.ForCUDA})
-	why, command := "", "cuenv install "+w.String()
+	if len(w.Arch) > 0 && w.Arch[0] != versions.Native {
+		what += " for " + cuda.ArchNames(w.Arch)
+	}
+	why, command := "", "cuenv install "+w.Word()
 	if w.Locked != "" {
 		why, command = " (locked by "+s.LockFile+")", "cuenv install"
 	} else if w.SetBy != "" {

@@ -39,11 +39,6 @@ type Query struct {
 	Runtime bool
 }
 
-// Before reports whether every version that starts with prefix is older than first.
-func Before(prefix, first versions.Version) bool {
-	return prefix != versions.Latest && !first.Matches(prefix) && prefix.Compare(first) < 0
-}
-
 // Request asks for one release, or for additions to an installed one.
 type Request struct {
 	Tool    string
@@ -137,10 +132,24 @@ func fetchTree(
 	return packages, err
 }
 
-// NoComponent reports a required component that a release lacks.
+// NoComponentError is a required component that a release lacks.
+type NoComponentError struct {
+	Source, Component string
+	Version           versions.Version
+}
+
+func (e NoComponentError) Error() string {
+	return fmt.Sprintf("%s has no %s for cuda %s", e.Source, e.Component, e.Version)
+}
+
+// Hint says what to do.
+func (NoComponentError) Hint() string {
+	return "leave it out, or choose another version from `cuenv list --remote`"
+}
+
+// NoComponent returns a NoComponentError.
 func NoComponent(source, component string, version versions.Version) error {
-	return fault.WithHint(fmt.Errorf("%s has no %s for cuda %s", source, component, version),
-		"leave it out, or choose another version from `cuenv list --remote`")
+	return NoComponentError{source, component, version}
 }
 
 // Listing is the answer of a source whose releases are a table.

@@ -1,13 +1,39 @@
 package tomlfile
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Set returns text with key set to value. The rest, comments too, is unchanged.
-func Set(text, key, value string) string {
-	return rewrite(text, key, strconv.Quote(value), func(string) string { return strconv.Quote(value) })
+func Set(text, key, value string) string { return replace(text, key, strconv.Quote(value)) }
+
+// SetList is Set for a list.
+func SetList[T ~string](text, key string, items []T) string {
+	quoted := make([]string, len(items))
+	for n, item := range items {
+		quoted[n] = strconv.Quote(string(item))
+	}
+	return replace(text, key, "["+strings.Join(quoted, ", ")+"]")
+}
+
+// replace also takes out the further lines of a list that stood there, apart from their comments.
+func replace(text, key, value string) string {
+	lines := strings.Split(text, "\n")
+	if i := findLine(lines, key); i >= 0 {
+		start, end := valueSpan(lines[i])
+		open := strings.HasPrefix(lines[i][start:end], "[") && !strings.HasSuffix(lines[i][start:end], "]")
+		for i++; open && i < len(lines); {
+			code, comment, commented := strings.Cut(lines[i], "#")
+			if open = !strings.Contains(code, "]"); commented {
+				lines[i], i = "#"+comment, i+1
+			} else {
+				lines = slices.Delete(lines, i, i+1)
+			}
+		}
+	}
+	return rewrite(strings.Join(lines, "\n"), key, value, func(string) string { return value })
 }
 
 // Add returns text with item added to the list under key.

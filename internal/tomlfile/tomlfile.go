@@ -32,7 +32,7 @@ func (e Entry) Text() (string, error) {
 	return "", fault.WithHint(fmt.Errorf("%s must be one value in quotes", e.Key), `write %s = "..."`, e.Key)
 }
 
-// List returns a list of strings. One string counts as a list of one.
+// List returns a list of strings or numbers, as text. One string counts as a list of one.
 func (e Entry) List() ([]string, error) {
 	items, isList := e.value.([]any)
 	if !isList {
@@ -40,11 +40,18 @@ func (e Entry) List() ([]string, error) {
 	}
 	list := make([]string, len(items))
 	for i, item := range items {
-		text, ok := item.(string)
-		if !ok {
+		switch item := item.(type) {
+		case string:
+			list[i] = item
+		case int64:
+			list[i] = strconv.FormatInt(item, 10)
+		case float64: // Only a compute capability is written so.
+			if list[i] = strconv.FormatFloat(item, 'f', -1, 64); !strings.Contains(list[i], ".") {
+				list[i] += ".0"
+			}
+		default:
 			return nil, fault.WithHint(fmt.Errorf("%s must be a list of names in quotes", e.Key), `write %s = ["...", "..."]`, e.Key)
 		}
-		list[i] = text
 	}
 	return list, nil
 }
@@ -112,7 +119,7 @@ func Tidy(text string) string {
 func quoteBareValue(line string) string {
 	start, end := valueSpan(line)
 	value := line[start:end]
-	if value == "" || strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" {
+	if value == "" || strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
 		return line
 	}
 	return line[:start] + `"` + value + `"` + line[end:]

@@ -20,6 +20,8 @@ func cudnn() Tool {
 		NVIDIA:    "cudnn",
 		Variables: []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME"},
 		Loads:     []string{"cublas", "nvrtc"},
+		Headers:   "cudnn*.h",
+		Libraries: "cudnn cudnn_*",
 		Caveat:    cudnnCaveat,
 		Trial: Trial{
 			What: "a cuDNN program", Command: "nvcc", File: "cudnn.cpp", Flags: []string{"-lcudnn"},

@@ -13,6 +13,8 @@ func nccl() Tool {
 		Licence:   "the BSD 3-Clause licence",
 		Conda:     Conda{Packages: []string{"nccl"}},
 		Variables: []string{"NCCL_ROOT", "NCCL_HOME"},
+		Headers:   "nccl.h nccl_device.h",
+		Libraries: "nccl",
 		Trial: Trial{
 			What: "an NCCL program", Command: "nvcc", File: "nccl.cpp", Flags: []string{"-lnccl"},
 			Source: "#include <nccl.h>\nint main() { int version; return ncclGetVersion(&version); }\n",

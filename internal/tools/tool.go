@@ -48,6 +48,9 @@ type Tool struct {
 	Variables []string
 	// Loads names the components of the toolkit that it uses.
 	Loads []string
+	// Headers and Libraries are patterns for the names by which builds ask for it; a library is as -l names it.
+	// The first of Libraries is also the name of its CMake package.
+	Headers, Libraries string
 	// Commands get shims once an installation has them.
 	Commands []string
 	// Command returns where an installation keeps one of its Commands. By default that is in bin.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"golang.org/x/term"
 
@@ -40,6 +41,12 @@ func New(stdin io.Reader, stderr io.Writer, getenv func(string) string) *UI {
 		colour:      terminal && getenv("NO_COLOR") == "",
 	}
 }
+
+// Muted returns a UI that shows nothing.
+func (u *UI) Muted() *UI { return &UI{out: io.Discard} }
+
+// Interactive reports whether someone can answer a question.
+func (u *UI) Interactive() bool { return u.interactive }
 
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
@@ -90,6 +97,16 @@ func (u *UI) paint(colour, text string) string {
 
 // printable keeps a directory's name from sending commands to the terminal, and a mirror's password out of logs.
 func printable(text string) string { return strings.ReplaceAll(HideSecrets(text), "\x1b", `\e`) }
+
+// Cell makes text from someone else's files safe to print as a part of one line.
+func Cell(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return '?'
+		}
+		return r
+	}, printable(text))
+}
 
 // Ask puts a yes-or-no question. Where nobody can answer, it returns unattended.
 func (u *UI) Ask(ctx context.Context, question string, unattended bool) bool {

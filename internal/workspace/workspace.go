@@ -64,7 +64,8 @@ func WorkingDir(env shellinit.Environ) string {
 
 // Inputs lists the variables that can change what a directory's environment is. Every hook watches them.
 func Inputs() []string {
-	inputs := slices.Concat([]string{"PATH", "NVCC_CCBIN", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"},
+	inputs := slices.Concat([]string{"PATH", "NVCC_CCBIN", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", versions.ArchVariable,
+		versions.FrameworkVariable},
 		config.PlaceVariables(), shellinit.ManagerVariables())
 	for _, name := range tools.Names() {
 		inputs = append(inputs, versions.Spec{Tool: name}.Variable())

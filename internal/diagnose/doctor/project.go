@@ -7,29 +7,34 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
-	"cuenv/internal/host"
+	"cuenv/internal/infer"
 	"cuenv/versions"
 )
 
 func (v *visit) checkPython() {
 	cuda := v.Toolkit.Version
-	for _, f := range v.Python.Frameworks() {
-		fix, level := "run `cuenv use "+string(f.CUDA)+"`", Warning
-		if f.Name == host.Torch {
-			fix, level = "run `cuenv use --for torch`", Error
+	for _, f := range infer.ReadPython(v.Python).Frameworks {
+		name, fix, level := infer.Title(f.Name), "run `cuenv use --for "+string(f.Name)+"`", Warning
+		if f.Name == versions.Torch {
+			level = Error
 		}
 		switch {
+		case f.CUDA == "" && f.Dir == "": // A build from source, which does not say.
 		case f.CUDA == "":
-			v.add("python", Note, "install its CUDA build, if you want one", "%s in %s is a build without CUDA", f.Name, v.Python.Prefix)
+			v.add("python", Note, "install its CUDA build, if you want one", "%s in %s is a build without CUDA", name, v.Python.Prefix)
 		case cuda == "":
-			v.add("python", Note, fix, "%s was built with CUDA %s, and brings no nvcc", f.Name, f.CUDA)
+			v.add("python", Note, fix, "%s was built with CUDA %s, and brings no nvcc", name, f.CUDA)
 		case !cuda.Matches(f.CUDA.Truncate(1)):
-			v.add("python", level, fix, "%s was built with CUDA %s, so what it compiles or loads does not suit %s", f.Name, f.CUDA, v.Toolkit)
-		case !cuda.Matches(f.CUDA):
-			v.add("python", Warning, fix, "%s was built with CUDA %s, and warns when it builds an extension with %s", f.Name, f.CUDA, v.Toolkit)
+			v.add("python", level, fix, "%s was built with CUDA %s, so what it compiles or loads does not suit %s", name, f.CUDA, v.Toolkit)
+		case !cuda.Matches(f.CUDA) && f.Name == versions.Torch:
+			v.add("python", Warning, fix, "%s was built with CUDA %s, and warns when it builds an extension with %s", name, f.CUDA, v.Toolkit)
 		default:
-			v.add("python", OK, "", "%s was built with CUDA %s", f.Name, f.CUDA)
+			v.add("python", OK, "", "%s was built with CUDA %s", name, f.CUDA)
+		}
+		if f.Name == versions.Torch && f.CUDA != "" && cuda.Matches(f.CUDA.Truncate(1)) {
+			v.checkExtensions(f, fix)
 		}
 	}
 	for _, dir := range v.Inherited.List("LD_LIBRARY_PATH") {
@@ -47,6 +52,25 @@ func (v *visit) checkPython() {
 			v.add("python", Warning, fix, "%s on LD_LIBRARY_PATH shadows these libraries of %s: %s",
 				dir, v.Python.Prefix, strings.Join(slices.Compact(names), ", "))
 		}
+	}
+}
+
+// checkExtensions looks for what stops `pip install` of an extension although the toolkit is the right one.
+func (v *visit) checkExtensions(torch infer.Framework, fix string) {
+	var names []string
+	for _, use := range (infer.Findings{}).Needs(v.Toolkit.Version, torch.Name).Components {
+		names = append(names, use.Name)
+	}
+	if lacking := v.Home(v.Toolkit.Path).Lacks(names); len(lacking) > 0 {
+		v.add("python", Warning, fix, "PyTorch's CUDA headers include those of %s, which %s lacks", strings.Join(lacking, ", "), v.Toolkit)
+	}
+	env := v.Activation.Change.Maintain(v.Inherited)
+	_, newest := torch.GCCLimits(v.Toolkit.Version)
+	if gcc, err := v.Prober.Default(env.List("PATH")); err == nil && !cuda.AtMost(gcc.Version, newest) {
+		v.add("python", Error, fix, "PyTorch builds extensions for %s with gcc up to %s, and finds %s", v.Toolkit, newest, gcc.Version)
+	}
+	if env.Get(cuda.TorchArchVariable) == "" && !v.Host.MayHaveGPU() {
+		v.add("python", Note, fix, "with no GPU, PyTorch builds extensions only if %s is set", cuda.TorchArchVariable)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/hostcc/gcctree"
+	"cuenv/internal/infer"
 	"cuenv/internal/proc"
 	"cuenv/internal/resolve"
 	"cuenv/internal/tools"
@@ -47,7 +48,7 @@ func Gather(ctx context.Context, w workspace.Workspace) *Facts {
 func GatherFor(ctx context.Context, w workspace.Workspace, activation *resolve.Activation) *Facts {
 	path := w.World.List("PATH")
 	f := &Facts{Inventory: w.Inventory, Config: w.Config, Dir: w.Dir, Inherited: w.World.Inherited(), Activation: activation}
-	f.Python, f.Distribution = f.Host.PythonInUse(w.World.Getenv, versions.ProjectDir(w.Dir, w.Config.Home)), f.Host.Distribution()
+	f.Python, f.Distribution = infer.PythonInUse(f.Host, w.World.Getenv, versions.ProjectDir(w.Dir, w.Config.Home)), f.Host.Distribution()
 	f.Fit.Graphics, f.Fit.Compat = f.Host.ProbeGraphics(ctx, path), f.Activation.Compat
 	if active, selected := f.Activation.Playing(tools.Toolkit); selected {
 		f.Toolkit = active.Installation
@@ -123,7 +124,8 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 	case "best":
 		return string(f.Fit.Suggested())
 	case "torch":
-		version, _ := f.Python.TorchCUDA()
+		torch, _ := infer.ReadPython(f.Python).Framework(versions.Torch)
+		version := torch.CUDA
 		return string(version)
 	case "prepend_flags":
 		return f.Inherited.Get("NVCC_PREPEND_FLAGS")

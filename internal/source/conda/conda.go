@@ -61,6 +61,8 @@ type Source struct {
 	mamba      micromamba
 	machine    tools.Machine
 	catalogues map[string]catalogue
+	// solutions spares a second solve where a plan is shown before it is carried out.
+	solutions map[string][]record
 }
 
 // New returns the source. Nothing runs until it is asked something.
@@ -71,6 +73,7 @@ func New(c config.Config, m tools.Machine, env shellinit.Environ, client *downlo
 			subdir: subdirs[h.Platform()], foreign: h.Platform() != host.Native().Platform()},
 		machine:    m,
 		catalogues: map[string]catalogue{},
+		solutions:  map[string][]record{},
 	}
 }
 
@@ -83,11 +86,11 @@ func (s *Source) Releases(ctx context.Context, spec source.Query) ([]versions.Ve
 	if carried && spec.Runtime {
 		r = withOldRuntimes(r)
 	}
-	if !carried || source.Before(spec.Version, r.first) {
+	if !carried || spec.Version.Below(r.first) {
 		return nil, source.ErrNotCarried
 	}
 	c, err := s.catalogue(ctx, spec.Tool, r)
-	return slices.DeleteFunc(r.releases(c, spec.ForCUDA), func(v versions.Version) bool { return source.Before(v, r.first) }), err
+	return slices.DeleteFunc(r.releases(c, spec.ForCUDA), func(v versions.Version) bool { return v.Below(r.first) }), err
 }
 
 func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogue, error) {
@@ -131,13 +134,20 @@ func (s *Source) Support(ctx context.Context, glibc string, locked []store.Packa
 }
 
 // solve returns the packages for specs, with their dependencies, that are not installed yet.
-func (s *Source) solve(ctx context.Context, request source.Request, specs []string, r recipe) ([]record, error) {
+func (s *Source) solve(ctx context.Context, request source.Request, specs []string, r recipe) (_ []record, err error) {
 	var pins []string
 	for _, p := range lockedPackages(request) {
 		pins = append(pins, exactSpec(p.Name, p.Version, p.Build))
 	}
-	solved, err := s.mamba.solve(ctx, slices.Concat(specs, pins))
-	if err == nil && len(pins) > 0 {
+	question := strings.Join(slices.Concat(specs, pins), "\n")
+	if s.solutions[question] == nil {
+		if s.solutions[question], err = s.mamba.solve(ctx, slices.Concat(specs, pins)); err != nil {
+			delete(s.solutions, question)
+			return nil, err
+		}
+	}
+	solved := slices.Clone(s.solutions[question])
+	if len(pins) > 0 {
 		solved, err = onlyLocked(solved, specs, request, r.keeps)
 	}
 	return slices.DeleteFunc(solved, func(p record) bool { return request.Has(p.Name) || r.keeps != nil && !r.keeps(p.Name) }), err

@@ -29,7 +29,7 @@ func (s Source) Name() string { return Name }
 // Releases implements source.Source. There is no list to read, so it offers whichever series is asked for.
 func (s Source) Releases(_ context.Context, spec source.Query) ([]versions.Version, error) {
 	series := spec.Version.Truncate(2)
-	if !source.Lists(s.Name(), spec.Tool) || series == series.Truncate(1) || source.Before(series, firstRelease) {
+	if !source.Lists(s.Name(), spec.Tool) || spec.Version.IsRange() || series == series.Truncate(1) || series.Below(firstRelease) {
 		return nil, source.ErrNotCarried
 	}
 	return []versions.Version{series}, nil

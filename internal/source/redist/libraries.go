@@ -29,7 +29,9 @@ func (s *Source) libraryBuilds(ctx context.Context, q source.Query) (map[version
 	}
 	// Three-part labels go last, and so win: a four-part one holds a single build and does not say for which CUDA.
 	releases := slices.SortedFunc(maps.Keys(labels), func(a, b versions.Version) int { return b.Compare(a) })
-	releases = slices.DeleteFunc(releases, func(v versions.Version) bool { return !v.Matches(q.Version.Truncate(3)) })
+	releases = slices.DeleteFunc(releases, func(v versions.Version) bool {
+		return !v.Matches(q.Version) && !q.Version.Lowest().Matches(v.Truncate(3))
+	})
 	manifests := make([]manifest, len(releases))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelManifests)

@@ -57,11 +57,11 @@ func (s *Source) Releases(ctx context.Context, q source.Query) ([]versions.Versi
 		builds, err := s.libraryBuilds(ctx, q)
 		return slices.Collect(maps.Keys(builds)), err
 	}
-	if source.Before(q.Version, firstRelease) {
+	if q.Version.Below(firstRelease) {
 		return nil, source.ErrNotCarried
 	}
 	labels, err := s.labelsOf(ctx, toolkit)
-	return slices.DeleteFunc(slices.Collect(maps.Keys(labels)), func(v versions.Version) bool { return source.Before(v, firstRelease) }), err
+	return slices.DeleteFunc(slices.Collect(maps.Keys(labels)), func(v versions.Version) bool { return v.Below(firstRelease) }), err
 }
 
 // labelsOf reads a product's index: a web page, of which only the file names are relied on.

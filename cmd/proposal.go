@@ -1,0 +1,90 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuenv/internal/infer"
+	"cuenv/internal/manager"
+	"cuenv/internal/ui"
+)
+
+// printProposal shows a plan, as far as it got before failure. Only that of a dry run is the command's data.
+func (o useOptions) printProposal(c *cli, m *manager.Manager, p manager.Proposal, failure error) error {
+	if o.dryRun && p.Unplanned != nil {
+		defer c.ui.Warn(fmt.Errorf("the download is unknown: %w", p.Unplanned))
+	}
+	if o.asJSON && len(p.Conclusions) > 0 {
+		return printJSON(c.stdout, p)
+	}
+	out, rows := c.stderr, proposalRows(m, p)
+	if o.dryRun {
+		out = c.stdout
+	}
+	if o.dryRun && failure == nil && p.Unplanned == nil {
+		rows = append(rows, []string{"download", describeDownloads(p)})
+	}
+	for _, row := range rows {
+		row[1] = ui.Cell(row[1])
+	}
+	return printTable(out, rows)
+}
+
+func proposalRows(m *manager.Manager, p manager.Proposal) (rows [][]string) {
+	for _, c := range p.Conclusions {
+		why := describeEvidence(m, c.Reasons...)
+		if c.Offered {
+			why += "; the project's file lacks it"
+		}
+		rows = append(rows, []string{strings.TrimSpace(c.Name + " " + string(c.Version)), why})
+	}
+	for _, d := range p.Downloads {
+		if d.Reason != "" && !slices.ContainsFunc(p.Conclusions, func(c manager.Conclusion) bool { return c.Name == d.Tool }) {
+			rows = append(rows, []string{d.Tool + " " + string(d.Version.Truncate(1)), d.Reason})
+		}
+	}
+	for _, c := range p.Conflicts {
+		text := describeEvidence(m, c.Evidence) + "; no toolkit that can be had here suits that and the rest"
+		if c.Settle != "" {
+			text = describeEvidence(m, c.Evidence) + "; to follow that, run `" + c.Settle + "`"
+		}
+		rows = append(rows, []string{"conflict", text})
+	}
+	const mostNotes = 8
+	for n, note := range p.Notes {
+		if hidden := len(p.Notes) - mostNotes; n == 0 && hidden > 0 {
+			rows = append(rows, []string{"note", fmt.Sprintf("--json shows %d more", hidden)})
+		} else if n >= hidden {
+			rows = append(rows, []string{"note", describeEvidence(m, note)})
+		}
+	}
+	return rows
+}
+
+func describeEvidence(m *manager.Manager, list ...infer.Evidence) string {
+	parts := make([]string, len(list))
+	for n, e := range list {
+		e.File = m.Tilde(e.File)
+		parts[n] = e.String()
+	}
+	return strings.Join(parts, "; ")
+}
+
+func describeDownloads(p manager.Proposal) string {
+	if len(p.Downloads) == 0 {
+		return "nothing"
+	}
+	var parts []string
+	for _, d := range p.Downloads {
+		what, size := d.Tool+" "+string(d.Version), ui.Size(d.Size)
+		if len(d.Adds) > 0 {
+			what = strings.Join(d.Adds, ", ") + " for " + what
+		}
+		if d.Size == 0 {
+			size = "size unknown"
+		}
+		parts = append(parts, what+" ("+size+")")
+	}
+	return strings.Join(parts, " and ")
+}

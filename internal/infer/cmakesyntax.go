@@ -1,0 +1,85 @@
+package infer
+
+import (
+	"fmt"
+	"strings"
+)
+
+// command is one call in CMake's language. Its name is in lower case, and its words have no quotes.
+type command struct {
+	name  string
+	line  int
+	words []word
+}
+
+type word struct {
+	text string
+	line int
+}
+
+func (c command) texts() []string {
+	texts := make([]string, len(c.words))
+	for n, w := range c.words {
+		texts[n] = w.text
+	}
+	return texts
+}
+
+// parseCMake splits a file into its commands.
+func parseCMake(text string) (commands []command, err error) {
+	var current command
+	depth, line := 0, 1
+	for text != "" {
+		token, length := cmakeToken(text)
+		switch c := text[0]; {
+		case length == 0:
+			return nil, fmt.Errorf("line %d opens a string or a comment that never ends", line)
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 {
+				commands = append(commands, current)
+			} else if depth < 0 {
+				return nil, fmt.Errorf("line %d closes a bracket that is not open", line)
+			}
+		case c == '#' || c == ' ' || c == '\t' || c == '\n' || c == '\r':
+		case depth == 0:
+			current = command{name: strings.ToLower(token), line: line}
+		default:
+			current.words = append(current.words, word{token, line})
+		}
+		line, text = line+strings.Count(text[:length], "\n"), text[length:]
+	}
+	if depth > 0 {
+		return nil, fmt.Errorf("the bracket on line %d is never closed", current.line)
+	}
+	return commands, nil
+}
+
+// cmakeToken returns the first token and its length with any quotes. The length is zero if it does not end.
+func cmakeToken(text string) (token string, length int) {
+	if inner, ok := strings.CutPrefix(strings.TrimPrefix(text, "#"), "["); ok && strings.HasPrefix(strings.TrimLeft(inner, "="), "[") {
+		level := inner[:len(inner)-len(strings.TrimLeft(inner, "="))]
+		token, rest, closed := strings.Cut(inner[len(level)+1:], "]"+level+"]")
+		if !closed {
+			return "", 0
+		}
+		return token, len(text) - len(rest)
+	}
+	if text[0] == '#' {
+		comment, _, _ := strings.Cut(text, "\n")
+		return "", len(comment)
+	}
+	ends, start := " \t\r\n()#\"", 0
+	if text[0] == '"' {
+		ends, start = `"`, 1
+	}
+	for n := start; n < len(text); n++ {
+		if text[n] == '\\' {
+			n++
+		} else if strings.IndexByte(ends, text[n]) >= 0 {
+			return text[start:n], max(1, n+start)
+		}
+	}
+	return text, len(text) * (1 - start)
+}

@@ -1,0 +1,79 @@
+package infer
+
+import (
+	"path"
+	"strings"
+)
+
+// kind reads one kind of file. An error passes the file over.
+type kind func(f *file, data []byte) error
+
+func text(read func(f *file, text string) error) kind {
+	return func(f *file, data []byte) error { return read(f, strings.ReplaceAll(string(data), "\r\n", "\n")) }
+}
+
+// kindOf goes by a file's name, and returns nil for one that says nothing.
+func kindOf(name string) kind {
+	dir, base := path.Split(strings.ToLower(name))
+	switch path.Ext(base) {
+	case ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".tpp", ".ipp", ".pyx", ".pxd":
+		return (*file).readSource
+	case ".cmake":
+		return text((*file).readCMake)
+	case ".mk", ".make", ".mak":
+		return text((*file).readMakefile)
+	case ".sh", ".bash", ".sbatch", ".slurm":
+		return text((*file).readShell)
+	case ".yml", ".yaml":
+		return yamlKind(dir, base)
+	}
+	switch base {
+	case "cmakelists.txt":
+		return text((*file).readCMake)
+	case "meson.build", "setup.py":
+		return text((*file).readScript)
+	case "cargo.toml":
+		return text((*file).readCargo)
+	case "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml":
+		return text((*file).readPythonLock)
+	case "pixi.lock", "spec-file.txt":
+		return text((*file).readCondaLock)
+	case "pyproject.toml", "pixi.toml", "pipfile":
+		return text((*file).readManifest)
+	case "devcontainer.json", ".devcontainer.json":
+		return text((*file).readDevContainer)
+	case "cmakepresets.json":
+		return text((*file).readPresets)
+	}
+	listsRequirements := strings.Contains(base, "requirements") || strings.HasPrefix(base, "constraints") || path.Base(dir) == "requirements"
+	switch ext := path.Ext(base); {
+	case ext == ".md" || ext == ".rst" || ext == ".py" || ext == ".dockerignore":
+		return nil
+	case strings.HasPrefix(base, "conda") && ext == ".lock":
+		return text((*file).readCondaLock)
+	case listsRequirements && (ext == ".txt" || ext == ".in" || ext == ".lock"):
+		return text((*file).readRequirements)
+	case strings.Contains(base, "dockerfile") || strings.HasPrefix(base, "containerfile") || strings.HasPrefix(base, "singularity") ||
+		base == "apptainer.def" || strings.HasSuffix(base, "jenkinsfile"):
+		return text((*file).readDockerfile)
+	case strings.HasPrefix(base, "makefile") || base == "gnumakefile" || strings.HasPrefix(base, "make."):
+		return text((*file).readMakefile)
+	}
+	return nil
+}
+
+func yamlKind(dir, base string) kind {
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	switch {
+	case strings.HasSuffix(stem, "conda-lock"):
+		return text((*file).readCondaLock)
+	case strings.HasPrefix(stem, "environment") || strings.HasPrefix(stem, "conda") || stem == "env" ||
+		strings.HasSuffix(stem, "environment") || strings.HasSuffix(stem, "_env") || strings.HasSuffix(stem, "-env"):
+		return text((*file).readEnvironment)
+	case strings.HasSuffix(dir, ".github/workflows/") || strings.Contains(dir, ".github/actions/") || strings.Contains(stem, "compose") ||
+		strings.Contains(dir+stem, ".gitlab") || strings.Contains(dir, ".circleci/") || strings.Contains(dir, ".buildkite/") ||
+		stem == ".travis" || strings.HasSuffix(stem, "appveyor") || strings.Contains(stem, "-pipelines"):
+		return text((*file).readWorkflow)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"cuenv/internal/cuda"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Needs is what a project builds and runs with, beyond the compiler.
+type Needs struct {
+	Components, Libraries []Use
+	// Framework is the one that it builds for. Its Name may be "".
+	Framework Framework
+}
+
+// For returns the findings with the wishes of other frameworks left out.
+func (f Findings) For(name versions.Framework) Findings {
+	f.Wishes = slices.DeleteFunc(slices.Clone(f.Wishes), func(w Wish) bool { return w.Framework != "" && w.Framework != name })
+	return f
+}
+
+// Serves returns the framework that a project is for. A project with kernels of its own that only has a framework beside them is for none.
+func (f Findings) Serves() versions.Framework {
+	if f.Extension {
+		return versions.Torch
+	}
+	for _, w := range f.Frameworks {
+		if w.Strength < Aside && (w.CUDA != "" || w.Strength != Installed) && (!f.Kernels || w.Name != versions.Torch) &&
+			(w.Name != versions.TensorFlow || w.CUDA != "") {
+			return w.Name
+		}
+	}
+	return ""
+}
+
+// Needs returns what the sources and a framework use under a toolkit, with what that needs in turn.
+func (f Findings) Needs(toolkit versions.Version, serves versions.Framework) (n Needs) {
+	all := Findings{Components: slices.Clone(f.Components), Libraries: slices.Clone(f.Libraries)}
+	if serves != "" {
+		n.Framework, _ = f.Framework(serves)
+		n.Framework.Name = serves
+		all.add(n.Framework.uses(f.Bundled))
+	}
+	for _, use := range all.Components {
+		for _, name := range cuda.ContentsOf(use.Name).Includes {
+			if !slices.ContainsFunc(all.Components, func(u Use) bool { return u.Name == name }) {
+				all.Components = append(all.Components, Use{Evidence: use.Evidence, Name: name})
+			}
+		}
+	}
+	all.tidy()
+	for _, use := range all.Components {
+		// Earlier toolkits come in one piece.
+		if toolkit.Compare(cmp.Or(cuda.ContentsOf(use.Name).First, "11")) >= 0 {
+			n.Components = append(n.Components, use)
+		}
+	}
+	for _, use := range all.Libraries {
+		if at := slices.IndexFunc(f.Releases, func(r Use) bool {
+			return r.Name == use.Name && r.Version != "0" && toolkit.Matches(cmp.Or(r.forCUDA, toolkit))
+		}); at >= 0 {
+			use.Version = cmp.Or(use.Version, f.Releases[at].Version)
+		}
+		if !tools.Is(use.Name, tools.Samples) || toolkit.Compare("5") < 0 {
+			n.Libraries = append(n.Libraries, use)
+		}
+	}
+	return n
+}
+
+func (w Framework) uses(bundled bool) (f Findings) {
+	d := describe(w.Name)
+	names := d.builds
+	if !bundled {
+		names = slices.Concat(names, d.loads)
+	}
+	for _, name := range names {
+		use := Use{Evidence: w.Evidence, Name: name}
+		if !slices.Contains(tools.Names(), name) {
+			f.Components = append(f.Components, use)
+			continue
+		}
+		if name == "cudnn" {
+			use.Version = w.CuDNN
+		}
+		f.Libraries = append(f.Libraries, use)
+	}
+	return f
+}

@@ -1,0 +1,115 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"cuenv/internal/cuda"
+	"cuenv/versions"
+)
+
+// Newest is the reason for a choice that nothing holds back.
+const Newest = "it is the newest that suits this machine"
+
+// explain names what speaks for the choice and against it. open is the newest that the project allows, and running the newest that runs.
+func (c *chooser) explain(f Findings, open, running versions.Version) Choice {
+	choice := Choice{Series: c.left[0]}
+	met := func(w Wish) bool { return choice.Series.Matches(w.Version) }
+	if at := slices.IndexFunc(f.Wishes, met); at >= 0 {
+		choice.Reasons = append(choice.Reasons, f.Wishes[at].Evidence)
+	}
+	choice.Reasons = append(choice.Reasons, f.tightest(choice.Series, len(choice.Reasons) > 0)...)
+	if len(c.Arch) > 0 && !slices.Contains(c.Arch, versions.Native) {
+		choice.Reasons = append(choice.Reasons, Evidence{Says: "it has to build for " + cuda.ArchNames(c.Arch)})
+	}
+	if len(choice.Reasons) == 0 && (len(f.Wishes) == 0 || f.Wishes[0].Strength == Aside) {
+		choice.Reasons = append(choice.Reasons, Evidence{Says: "nothing here asks for a version"})
+	}
+	if len(f.Wishes) > 0 && !slices.ContainsFunc(f.Wishes, met) && f.Wishes[0].Strength < Aside {
+		choice.Reasons = append(choice.Reasons, Evidence{Says: "it is the nearest to " + string(f.Wishes[0].Version) + " that will do"})
+	}
+	switch {
+	case choice.Series != running:
+		choice.Reasons = append(choice.Reasons, Evidence{Says: "it is installed"})
+	case running != open:
+		choice.Reasons = append(choice.Reasons, Evidence{Says: cmp.Or(c.Fit.Worst(open).Cause, string(open)+" is newer than the driver")})
+	case len(f.Wishes) == 0 && choice.Series.Compare(c.newestIn(versions.Latest)) >= 0:
+		choice.Reasons = append(choice.Reasons, Evidence{Says: Newest})
+	}
+	for _, w := range f.Wishes {
+		// A file that lists several toolkits, or an example's, speaks against none.
+		if !met(w) && w.Strength < Aside && !slices.ContainsFunc(f.Wishes, func(o Wish) bool {
+			return met(o) && o.Strength == w.Strength && (w.Strength == Container || o.File == w.File && o.Framework == w.Framework)
+		}) {
+			choice.add(Conflict{Evidence: w.Evidence, Framework: w.Framework, Instead: c.newestIn(w.Version)})
+		}
+	}
+	for _, b := range f.Bounds {
+		if !choice.Series.Matches(b.Range) {
+			allowed := b.Range
+			for _, firm := range f.Bounds { // An optional part is not worth breaking the rest for.
+				if firm.Firm && !b.Firm && firm.Range.IsRange() && allowed.IsRange() {
+					allowed += "," + firm.Range
+				}
+			}
+			choice.add(Conflict{Evidence: b.Evidence, Instead: c.newestIn(allowed)})
+		}
+	}
+	return choice
+}
+
+// add keeps one conflict for each way of settling them.
+func (c *Choice) add(conflict Conflict) {
+	if !slices.ContainsFunc(c.Conflicts, func(o Conflict) bool {
+		return o.Instead == conflict.Instead && o.Framework == conflict.Framework
+	}) {
+		c.Conflicts = append(c.Conflicts, conflict)
+	}
+}
+
+func (c *chooser) newestIn(allowed versions.Version) versions.Version {
+	fitting := slices.DeleteFunc(slices.Clone(c.all), func(v versions.Version) bool { return !v.Matches(allowed) || !c.has(v) })
+	return cmp.Or(append([]versions.Version{c.Fit.Best(fitting)}, fitting...)...)
+}
+
+// tightest returns the highest lower bound and the lowest upper one that a series meets. Beside a wish, only firm ones are worth naming.
+func (f Findings) tightest(series versions.Version, onlyFirm bool) (reasons []Evidence) {
+	var lower, upper *Bound
+	for _, b := range f.Bounds {
+		if !series.Matches(b.Range) || onlyFirm && !b.Firm {
+			continue
+		}
+		if lowest := b.Range.Lowest(); b.worthNaming(series) && (lower == nil || lowest.Compare(lower.Range.Lowest()) > 0) {
+			lower = &b
+		}
+		if b.Range.Below("99") && (upper == nil || slices.ContainsFunc(cuda.Releases(), func(r cuda.Release) bool {
+			return b.Range.Below(r.Series) && !upper.Range.Below(r.Series)
+		})) {
+			upper = &b
+		}
+	}
+	for _, b := range []*Bound{lower, upper} {
+		if b != nil && !slices.Contains(reasons, b.Evidence) {
+			reasons = append(reasons, b.Evidence)
+		}
+	}
+	return reasons
+}
+
+// worthNaming reports whether a lower bound was stated, or else lies near the series. Nearly every project needs CUDA 7.
+func (b Bound) worthNaming(series versions.Version) bool {
+	return strings.HasSuffix(b.Says, " or later") || b.Range.Lowest().Truncate(1) == series.Truncate(1)
+}
+
+// Against returns the evidence that a version, which the user has chosen, goes against: firm bounds, and a framework's major version.
+func (f Findings) Against(version versions.Version) (against []Evidence) {
+	if python := f.wishesOf(func(s Strength) bool { return s < Container }); len(python) > 0 &&
+		!slices.ContainsFunc(python, func(w Wish) bool { return version.Matches(w.major()) }) {
+		against = append(against, python[0].Evidence)
+	}
+	if at := slices.IndexFunc(f.Bounds, func(b Bound) bool { return b.Firm && !version.Matches(b.Range) }); at >= 0 {
+		against = append(against, f.Bounds[at].Evidence)
+	}
+	return against
+}

@@ -1,0 +1,46 @@
+package install
+
+import (
+	"context"
+	"errors"
+
+	"cuenv/versions"
+)
+
+// Download is one tree that an order would fetch or add to.
+type Download struct {
+	Tool    string           `json:"tool"`
+	Version versions.Version `json:"version"`
+	Source  string           `json:"source"`
+	// Size is in bytes, and zero if it is unknown.
+	Size int64 `json:"size"`
+	// Adds lists the components that an installed tree gains.
+	Adds   []string `json:"adds,omitempty"`
+	Reason string   `json:"reason,omitempty"`
+}
+
+// Preview returns what Run would fetch for an order. It changes nothing in the store, and says nothing.
+func (in Installer) Preview(ctx context.Context, order Order) ([]Download, error) {
+	in.UI = in.UI.Muted()
+	jobs, err := in.plan(ctx, order)
+	if _, optional := errors.AsType[optionalError](err); optional {
+		err = nil
+	}
+	downloads := []Download{}
+	for _, j := range jobs {
+		d := Download{Tool: j.Tool, Version: j.receipt.Version, Source: j.receipt.Source, Size: j.Size, Reason: j.Reason}
+		if j.base != nil {
+			d.Adds = j.Components
+		}
+		downloads = append(downloads, d)
+	}
+	return downloads, err
+}
+
+// TotalSize adds up downloads.
+func TotalSize(downloads []Download) (size int64) {
+	for _, d := range downloads {
+		size += d.Size
+	}
+	return size
+}

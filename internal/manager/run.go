@@ -1,0 +1,172 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/cache"
+	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/infer"
+	"cuenv/internal/install"
+	"cuenv/internal/proc"
+	"cuenv/internal/proc/program"
+	"cuenv/internal/resolve"
+	"cuenv/internal/tools"
+	"cuenv/internal/ui"
+	"cuenv/versions"
+)
+
+// CompileRequest names the sources of one program.
+type CompileRequest struct {
+	Files []string
+	// Arch, if set, takes the place of this machine's GPUs.
+	Arch []versions.Arch
+	// Output gets the compiler's messages.
+	Output io.Writer
+}
+
+// Compile installs what some sources need, and builds them unless the cache has the program. It records no choice.
+func (m *Manager) Compile(ctx context.Context, r CompileRequest) (Launch, error) {
+	if err := checkSources(r.Files); err != nil {
+		return Launch{}, err
+	}
+	found := infer.ReadProgram(r.Files)
+	selection, needs, err := m.selectionForProgram(ctx, found, r.Arch)
+	if err != nil {
+		return Launch{}, err
+	}
+	if err := m.ensureForProgram(ctx, install.Order{Selection: selection}); err != nil {
+		return Launch{}, err
+	}
+	env, activation, err := m.ws.Enter(selection)
+	if err != nil {
+		return Launch{}, err
+	}
+	nvcc, err := proc.Which(fsutil.Direct, "nvcc", env, activation)
+	if err != nil {
+		return Launch{}, err
+	}
+	toolkit, _ := activation.Playing(tools.Toolkit)
+	build := program.Build{NVCC: nvcc, Files: r.Files, Env: env, Toolchain: activation.Summary(), Cache: cache.Dir(m.ws.Config.Cache),
+		Flags: cuda.ArchFlags(m.archToRun(ctx, toolkit.Version, selection.Arch, r.Arch)),
+		Links: m.linksFor(activation, needs, found.Driver)}
+	var messages strings.Builder
+	path, err := build.Program(ctx, io.MultiWriter(r.Output, &messages))
+	if installer, _ := m.installer(); err != nil && ctx.Err() == nil {
+		if advice := installer.Diagnose(ctx, messages.String(), activation); advice != "" {
+			err = fault.WithHint(err, "%s", advice)
+		}
+	}
+	if err != nil {
+		return Launch{}, err
+	}
+	if !m.inventory().Host.MayHaveGPU() && len(m.machineFit(ctx).Usable()) == 0 {
+		m.ui.Say("this machine has no NVIDIA driver, so no kernel will run")
+	} else if unfit := m.machineFit(ctx).Worst(toolkit.Version); unfit.Level == cuda.Cannot && !activation.Compat {
+		m.ui.Warn(fault.WithHint(errors.New(unfit.Cause), "%s", unfit.Fix))
+	}
+	return m.launch(path, env, activation), nil
+}
+
+func checkSources(files []string) error {
+	for _, file := range files {
+		if info, err := os.Stat(file); err != nil {
+			return fault.WithHint(fmt.Errorf("cannot read %s: %w", file, errors.Unwrap(err)),
+				"check the path; the program's own arguments go after --")
+		} else if !info.Mode().IsRegular() || !slices.Contains([]string{".cu", ".cpp", ".cc", ".cxx", ".c"}, filepath.Ext(file)) {
+			return fault.WithHint(fmt.Errorf("%s is not a .cu, .cpp or .c file", file),
+				"to run a program or a script, use `cuenv exec -- COMMAND`")
+		}
+	}
+	return nil
+}
+
+// selectionForProgram returns what is selected here, with all that the sources need on top.
+func (m *Manager) selectionForProgram(
+	ctx context.Context, found infer.Findings, arch []versions.Arch,
+) (s versions.Selection, needs infer.Needs, err error) {
+	if s, err = m.ws.Select(); err != nil {
+		return s, needs, err
+	}
+	if s, err = withContent(s, versions.Options{Arch: arch}); err != nil {
+		return s, needs, err
+	}
+	if toolkit := tools.For(tools.Toolkit); s.Choice(toolkit.Name).Version == versions.System {
+		s = s.With(toolkit.At(found.Choose(m.supply(ctx, found, s.Arch, &Proposal{})).Series))
+		s.Profile = versions.ProfileMinimal
+	}
+	series := m.seriesOf(ctx, s)
+	needs = found.Needs(series, "")
+	s.Components = slices.Concat(s.Components, namesOf(needs.Components))
+	needs.Components = found.Components // Also those of a toolkit that comes in one piece, for linking.
+	for _, use := range needs.Libraries {
+		if s.Choice(use.Name).Version != versions.System {
+			continue
+		}
+		version, err := m.libraryVersion(ctx, use, series)
+		if err != nil {
+			return s, needs, fmt.Errorf("%s, but %w", use.Evidence, err)
+		}
+		s = s.With(versions.Spec{Tool: use.Name, Version: version})
+	}
+	return s, needs, resolve.CheckArch(series, arch)
+}
+
+func (m *Manager) ensureForProgram(ctx context.Context, order install.Order) error {
+	downloads, err := m.preview(ctx, order)
+	if err != nil || len(downloads) == 0 {
+		return err
+	}
+	if !m.confirm(ctx, fmt.Sprintf("This needs %s %s. Download %s?", downloads[0].Tool, downloads[0].Version,
+		ui.Size(install.TotalSize(downloads)))) {
+		return errors.New("nothing was installed")
+	}
+	_, err = m.ensure(ctx, order)
+	return err
+}
+
+// archToRun returns the architectures that were asked for, or else this machine's, or else the project's.
+func (m *Manager) archToRun(ctx context.Context, toolkit versions.Version, project, asked []versions.Arch) (list []versions.Arch) {
+	if len(asked) > 0 && asked[0] != versions.Native {
+		return asked
+	}
+	for _, gpu := range m.machineFit(ctx).Usable() {
+		arch := cuda.BestArch(toolkit, gpu.Capability)
+		// A project that names 90a uses instructions that plain 90 lacks.
+		if at := slices.IndexFunc(project, func(a versions.Arch) bool { return a.Capability() == arch.Capability() }); at >= 0 {
+			arch = project[at]
+		}
+		if gpu.Capability != "" && arch != "" && !slices.Contains(list, arch) {
+			list = append(list, arch)
+		}
+	}
+	if len(list) == 0 && !slices.Contains(project, versions.Native) {
+		return project
+	}
+	return list
+}
+
+// linksFor returns the libraries that a program may need, as -l names them.
+func (m *Manager) linksFor(activation *resolve.Activation, needs infer.Needs, driver bool) (names []string) {
+	toolkit, _ := activation.Playing(tools.Toolkit)
+	for _, use := range needs.Components {
+		names = append(names, m.inventory().Home(toolkit.Path).LibrariesOf(use.Name)...)
+	}
+	for _, use := range needs.Libraries {
+		if libraries := strings.Fields(tools.Named(use.Name).Libraries); len(libraries) > 0 {
+			names = append(names, libraries[0])
+		}
+	}
+	if driver {
+		names = append(names, "cuda")
+	}
+	return names
+}
