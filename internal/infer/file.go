@@ -31,6 +31,8 @@ type file struct {
 	name string
 	// includes are settled once all files are known, since the project may have a header of that name itself.
 	includes []include
+	// links are the toolkit's libraries that it names.
+	links []Use
 	// cpuIndex says that it names an index of builds without CUDA.
 	cpuIndex bool
 }
@@ -119,6 +121,19 @@ func (f *file) lifetime(line int, what string, first, last versions.Version, g g
 	}
 }
 
+// settleLinks asks for the static archives, unless the file links the shared library too and so leaves that to an option.
+func (f *file) settleLinks() {
+	named := map[string]bool{}
+	for _, use := range f.links {
+		named[use.Name] = true
+	}
+	for _, use := range f.links {
+		if !named[cuda.SharedName(use.Name)] {
+			f.Components = append(f.Components, Use{Evidence: use.Evidence, Name: cuda.StaticComponent})
+		}
+	}
+}
+
 // settleBounds drops the optional bounds of a file in which they exclude each other. Such a file offers a choice.
 func (f *file) settleBounds() {
 	f.tidy()
@@ -146,9 +161,7 @@ func (f *file) link(line int, library string, g guard) {
 	use := Use{Evidence: f.at(line, "links %s", library)}
 	if use.Name = cuda.ComponentOf("", library); use.Name != "" && use.Name != "opencl" {
 		f.Components = append(f.Components, use)
-		if use.Name = cuda.StaticComponent; cuda.SharedName(library) != library && g == always {
-			f.Components = append(f.Components, use)
-		}
+		f.links = append(f.links, Use{Evidence: use.Evidence, Name: library})
 	}
 	for _, tool := range tools.All() {
 		if use.Name = tool.Name; cuda.NameMatches(tool.Libraries, cuda.SharedName(library)) {

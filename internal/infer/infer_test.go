@@ -183,6 +183,7 @@ func TestComponentsAndLibraries(t *testing.T) {
 		{files{"CMakeLists.txt": "target_link_libraries(a CUDA::cublasLt_static ${CUDA_curand_LIBRARY} nvrtc)\nmessage(CUDA::cufft)"},
 			"cublas curand nvrtc static"},
 		{files{"CMakeLists.txt": "find_package(CUDNN)", "Dockerfile": "FROM nvidia/cuda:12.4.0-cudnn8-devel"}, "cudnn8"},
+		{files{"a.cmake": "if(STATIC)\nset(LIBS CUDA::cufft_static)\nelse()\nset(LIBS CUDA::cufft)\nendif()"}, "cufft"},
 		{files{"meson.build": "dependency('cuda', modules: [\n'cusparse'])\nproject('cufft')"}, "cusparse"},
 		{files{"setup.py": "CUDAExtension('a', libraries=['curand'])"}, "cublas curand cusolver cusparse"},
 		{files{"Cargo.toml": "[dependencies.cudarc]\nfeatures = [\"nvrtc\", \"cudnn\"]\n"}, "nvrtc cudnn"},

@@ -33,7 +33,7 @@ func (r *reader) read(name string, k kind, ignored func() bool) {
 	if f.Empty() && len(f.Notes)+len(f.includes)+len(f.Releases) == 0 && !f.Bundled || ignored() {
 		return
 	}
-	if len(f.Bounds) > 1 {
+	if f.settleLinks(); len(f.Bounds) > 1 {
 		f.settleBounds()
 	}
 	r.found.add(f.Findings)

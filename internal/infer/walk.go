@@ -143,7 +143,8 @@ var foreignNames = []string{".git", ".hg", ".svn", ".pixi", ".venv", ".tox", ".n
 // marksForeign reports whether an entry shows its directory to be an environment, a build tree, a toolkit or another project.
 func marksForeign(e fs.DirEntry) bool {
 	switch e.Name() {
-	case "pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG", "nvvm", "cuda_runtime_api.h", versions.ProjectFile, versions.VersionFile:
+	case "pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG", "nvvm", "cuda_runtime_api.h",
+		versions.ProjectFile, versions.VersionFile:
 		return true
 	}
 	return false

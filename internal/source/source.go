@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -135,11 +136,13 @@ func fetchTree(
 // NoComponentError is a required component that a release lacks.
 type NoComponentError struct {
 	Source, Component string
-	Version           versions.Version
+	// Package, if set, is the part of it that is missing.
+	Package string
+	Version versions.Version
 }
 
 func (e NoComponentError) Error() string {
-	return fmt.Sprintf("%s has no %s for cuda %s", e.Source, e.Component, e.Version)
+	return fmt.Sprintf("%s has no %s for cuda %s", e.Source, cmp.Or(e.Package, e.Component), e.Version)
 }
 
 // Hint says what to do.
@@ -149,7 +152,7 @@ func (NoComponentError) Hint() string {
 
 // NoComponent returns a NoComponentError.
 func NoComponent(source, component string, version versions.Version) error {
-	return NoComponentError{source, component, version}
+	return NoComponentError{Source: source, Component: component, Version: version}
 }
 
 // Listing is the answer of a source whose releases are a table.

@@ -1,11 +1,11 @@
 package conda
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/source"
 )
@@ -47,7 +47,8 @@ func (c catalogue) staticSpecs(r source.Request) (specs, lacking []string, err e
 				packages = append(packages, staticPackage(needed))
 			}
 		case slices.Contains(r.Named, component):
-			return nil, nil, fault.WithHint(fmt.Errorf("%s has no %s for cuda %s", Name, staticPackage(component), r.Version),
+			return nil, nil, fault.WithHint(source.NoComponentError{Source: Name, Component: cuda.StaticComponent,
+				Package: staticPackage(component), Version: r.Version},
 				"leave out static, choose another version, or take NVIDIA's own archives with CUENV_SOURCE=nvidia")
 		default:
 			lacking = append(lacking, component)
