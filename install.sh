@@ -78,7 +78,7 @@ else
   cp "$work/cuenv" "$bin/.cuenv.new"
   if ! "$bin/.cuenv.new" manpage >"$work/cuenv.1" 2>/dev/null; then
     rm "$bin/.cuenv.new"
-    fail 'that cuenv does not run on this machine' "take the archive for $(uname -m)"
+    fail 'that cuenv does not run on this machine' "take the archive for $(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/; s/i.86/386/')"
   fi
   mv -f "$bin/.cuenv.new" "$bin/cuenv"
   man=${XDG_DATA_HOME:-$HOME/.local/share}/man/man1

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/tools"
@@ -51,7 +50,7 @@ func (f *contentFlags) addTo(c *cobra.Command) {
 		"how much of the toolkit: minimal, default or full; auto for what the sources use; runtime for the libraries alone")
 	c.Flags().StringSliceVar(&f.with, "with", nil, "components on top of the profile, such as cublas,nvrtc")
 	completeFlag(c, "profile", []string{"minimal", "default", "full", "auto", "runtime"})
-	completeFlag(c, "with", cuda.ComponentNames())
+	completeFlag(c, "with", tools.ComponentNames())
 }
 
 func (f *contentFlags) addArchTo(c *cobra.Command) {
@@ -75,7 +74,7 @@ func (f *contentFlags) parse() (options versions.Options, err error) {
 	for _, name := range f.with {
 		options.Components = append(options.Components, strings.ToLower(strings.TrimSpace(name)))
 	}
-	return options, usage(cuda.CheckComponents(options.Components))
+	return options, usage(tools.CheckComponents(options.Components))
 }
 
 // isFileArgument goes by the argument's form first, so that a file named 12.4 cannot stand in for the version.

@@ -46,6 +46,9 @@ gcc, or on Windows NVIDIA's local .exe or .msi.`,
 			for _, summary := range result.AlreadyHere {
 				c.ui.Say("already here: %s", summary)
 			}
+			for _, warning := range result.Unfit {
+				c.ui.Warn(warning)
+			}
 			return errors.Join(err, result.Trial)
 		}),
 	}

@@ -13,15 +13,15 @@ import (
 )
 
 type matrixOptions struct {
-	gcc     []string
-	json    bool
-	content contentFlags
+	gcc, clang []string
+	json       bool
+	content    contentFlags
 }
 
 func matrixCommand(c *cli) *cobra.Command {
 	var o matrixOptions
 	command := &cobra.Command{
-		Use:   "matrix VERSION,... [--gcc VERSION,...] -- COMMAND [ARG...]",
+		Use:   "matrix VERSION,... [--gcc VERSION,...] [--clang VERSION,...] -- COMMAND [ARG...]",
 		Short: "Run a command under several toolkits and compilers",
 		Long: `Run a command under each toolkit, or each pair of a toolkit and a gcc, installing
 what is missing. Pairs that nvcc rejects are skipped. $` + manager.LabelVariable + ` holds a
@@ -51,6 +51,7 @@ word such as cuda12.4-gcc11. The status is 1 if a run failed, or if none was mad
 		return cmp.Or(printTable(c.stdout, matrixRows(runs)), runs.Failure())
 	})
 	command.Flags().StringSliceVar(&o.gcc, "gcc", nil, "the compilers to pair each toolkit with")
+	command.Flags().StringSliceVar(&o.clang, "clang", nil, "the versions of clang to pair each toolkit with")
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON, and the command's output on stderr")
 	o.content.addTo(command)
 	return command
@@ -67,6 +68,11 @@ func (o matrixOptions) parse(c *cli, toolkits, command []string) (r manager.Matr
 	if r.Compilers, err = parseVersionList(tools.For(tools.HostCompiler).Name, o.gcc); err != nil {
 		return r, err
 	}
+	clangs, err := parseVersionList("clang", o.clang)
+	if err != nil {
+		return r, err
+	}
+	r.Compilers = append(r.Compilers, clangs...)
 	r.Content, err = o.content.parse()
 	return r, err
 }
@@ -78,7 +84,11 @@ func matrixRows(runs manager.Runs) [][]string {
 		if run.Status != nil {
 			took = fmt.Sprintf("%.1f s", run.Seconds)
 		}
-		rows = append(rows, []string{string(run.Toolkit), string(run.Compiler), string(run.Result), took, run.Reason})
+		compiler := string(run.Compiler)
+		if run.Other != "" {
+			compiler, rows[1][1] = "clang "+string(run.Other), "COMPILER"
+		}
+		rows = append(rows, []string{string(run.Toolkit), compiler, string(run.Result), took, run.Reason})
 	}
 	return rows
 }

@@ -45,7 +45,9 @@ type Selector struct {
 	Getenv     func(name string) string // nil ignores the override variables
 	GlobalFile string
 	Platform   string // such as linux-x86_64; "" ignores locks
-	Witness    Witness
+	// Fallback, if set, is the platform whose versions count in a lock that has none for Platform.
+	Fallback string
+	Witness  Witness
 }
 
 // Witness is told of each file just before it is looked at, so that its caller can tell later whether a result
@@ -94,6 +96,9 @@ func (s Selector) enter(selection *Selection, dir string) (err error) {
 	if lock := filepath.Join(dir, LockFile); s.Platform != "" && selection.LockFile == "" && s.Witness.view().Exists(lock) {
 		selection.LockFile = lock
 		selection.Locked, err = readLocked(s.Witness.view(), lock, s.Platform, s.Tools)
+		if err == nil && selection.Locked == nil && s.Fallback != "" && s.Fallback != s.Platform {
+			selection.Locked, err = readLocked(s.Witness.view(), lock, s.Fallback, s.Tools)
+		}
 	}
 	return err
 }

@@ -43,8 +43,9 @@ func Is(path string) bool {
 
 // Importer reads bundles for one platform.
 type Importer struct {
-	Platform string
-	UI       *ui.UI
+	// Platform is the machine's. Fallback is another whose bundles it takes: a Jetson's may be labelled as any Arm machine's.
+	Platform, Fallback string
+	UI                 *ui.UI
 }
 
 // Import unpacks a bundle into the new directory dir.
@@ -94,7 +95,7 @@ func (im Importer) parse(path string, text []byte) (m manifest, err error) {
 		return m, fault.NewerFormat(path, m.Format, format)
 	case err != nil || m.Format < 1 || len(m.Trees) == 0:
 		return m, fault.WithHint(errors.New("the bundle's manifest is damaged"), "make a new one with `cuenv bundle`")
-	case m.Platform != im.Platform:
+	case m.Platform != im.Platform && m.Platform != im.Fallback:
 		return m, fault.WithHint(fmt.Errorf("it is a bundle for %.40q, and this machine is %s", m.Platform, im.Platform),
 			"run `cuenv bundle` on a %s machine", im.Platform)
 	}

@@ -1,12 +1,10 @@
 package cuda
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"cuenv/internal/fault"
 	"cuenv/versions"
 )
 
@@ -42,10 +40,22 @@ var components = []component{
 	{"cupti", versions.ProfileFull, "include/cupti.h", ""},
 	{"nvprof", versions.ProfileFull, "bin/nvprof", ""},
 	{"nsight-compute", versions.ProfileFull, "bin/ncu", ""},
+	{TileComponent, versions.ProfileFull, "bin/tileiras", ""},
+	// NVIDIA's archive is up to a gigabyte, so no profile brings it.
+	{"nsight-systems", "", "bin/nsys", ""},
+	{"nsight-systems-ui", "", "bin/nsys-ui", ""},
 	// Its loader would shadow the system's on LD_LIBRARY_PATH, so no profile brings it.
 	{"opencl", "", "lib64/libOpenCL.so", ""},
 	{CompatComponent, "", "compat/libcuda.so.1", ""},
 	{StaticComponent, "", "lib64/libcudart_static.a", ""},
+}
+
+// TileComponent is the assembler of CUDA Tile, which came with 13.1.
+const TileComponent = "tileiras"
+
+// ComponentsIn is ComponentsOf for one release, without what came only after it.
+func ComponentsIn(profile versions.Profile, release versions.Version) []string {
+	return slices.DeleteFunc(ComponentsOf(profile), func(name string) bool { return name == TileComponent && release.Compare("13.1") < 0 })
 }
 
 // StaticComponent is the static archives of whichever libraries a toolkit has.
@@ -81,18 +91,6 @@ func ComponentsOf(profile versions.Profile) []string {
 		}
 	}
 	return names
-}
-
-// CheckComponents refuses a name that is not a component's.
-func CheckComponents(names []string) error {
-	known := ComponentNames()
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			slices.Sort(known)
-			return fault.WithHint(fmt.Errorf("%.60q is not a component", name), "the components are %s", strings.Join(known, ", "))
-		}
-	}
-	return nil
 }
 
 // Lacks returns those of the named components that the toolkit's files do not show.

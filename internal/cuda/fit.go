@@ -3,9 +3,7 @@ package cuda
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"cuenv/internal/host"
 	"cuenv/versions"
@@ -48,7 +46,7 @@ func (m Fit) Flaws(cuda versions.Version) []Flaw {
 	flaws := m.judge(cuda)
 	for i := range flaws {
 		flaws[i].Fix += m.advice()
-		if flaws[i].About == "driver" && m.CompatObjection(cuda) == "" {
+		if flaws[i].About == "driver" && m.CompatObjection(cuda) == "" && m.compatExists(cuda) {
 			flaws[i].Fix += "; or run `cuenv install --with compat`, which needs no root"
 		}
 	}
@@ -61,7 +59,7 @@ func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
 		return nil
 	}
 	gpus := m.Usable()
-	tooOld := func(g host.GPU) bool { return g.Capability != "" && g.Capability.Compare(release.OldestGPU) < 0 }
+	tooOld := func(g host.GPU) bool { return g.Capability != "" && BestArch(cuda, g.Capability) == "" }
 	for _, g := range gpus {
 		flaw := Flaw{About: "gpu"}
 		switch {
@@ -72,7 +70,7 @@ func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
 			}
 			flaw.Cause = fmt.Sprintf("cuda %s cannot build for %s: it has compute capability %s, and the oldest supported is %s",
 				release.Series, g, g.Capability, release.OldestGPU)
-		case g.Capability.Compare(release.NewestGPU) > 0:
+		case g.Capability != "" && BestArch(cuda, g.Capability) != ArchOf(cuda, g.Capability):
 			flaw.Level, flaw.Brief = ThroughPTX, "older than the GPU"
 			flaw.Cause = fmt.Sprintf("%s (compute capability %s) is newer than cuda %s, so programs may run only through their PTX",
 				g, g.Capability, release.Series)
@@ -83,14 +81,20 @@ func (m Fit) judge(cuda versions.Version) (flaws []Flaw) {
 			flaws = append(flaws, flaw)
 		}
 	}
+	if m.Jetson != "" {
+		return append(flaws, m.judgeJetson(release.Series)...)
+	}
 	driver, needed, minimum := m.DriverVersion(), release.Driver(m.WindowsDriver()), release.DriverWithoutPTX(m.WindowsDriver())
+	if later := driverOfUpdate(cuda); later != "" && !m.WindowsDriver() {
+		needed = later
+	}
 	switch {
 	case m.Compat || driver == "" || driver.Compare(needed) >= 0:
 		return flaws
 	case minimum != "" && driver.Compare(minimum) >= 0:
 		return append(flaws, Flaw{Limited, "driver", "needs -arch",
 			fmt.Sprintf("driver %s runs cuda %s only without PTX (error 222 otherwise)", m.Driver, release.Series),
-			"build with -arch=" + cmp.Or(m.Arch(), "native") + "; or "})
+			"build with -arch=" + cmp.Or(m.Arch(cuda), "native") + "; or "})
 	}
 	return append(flaws, Flaw{Level: Cannot, About: "driver", Brief: "driver too old",
 		Cause: fmt.Sprintf("driver %s cannot run cuda %s, which needs %s %s (error 35)", m.Driver,
@@ -104,14 +108,28 @@ func (m Fit) driverKind() string {
 	return "driver"
 }
 
-// Arch returns the first GPU's name for -arch, such as sm_90, or "".
-func (m Fit) Arch() string {
+// Arch returns what -arch should say for the first GPU under a toolkit, such as sm_90, or "". The toolkit may be "" too.
+func (m Fit) Arch(cuda versions.Version) string {
 	for _, g := range m.Usable() {
 		if g.Capability != "" {
-			return "sm_" + strings.ReplaceAll(string(g.Capability), ".", "")
+			return "sm_" + string(cmp.Or(BestArch(cuda, g.Capability), ArchOf(cuda, g.Capability)))
 		}
 	}
 	return ""
+}
+
+// judgeJetson goes by the CUDA that the board's system came with, since its driver has no number of its own.
+func (m Fit) judgeJetson(series versions.Version) []Flaw {
+	if m.Compat || m.JetsonCUDA == "" || series.Compare(m.JetsonCUDA) <= 0 {
+		return nil
+	}
+	flaw := Flaw{Level: Cannot, About: "driver", Brief: "JetPack too old",
+		Cause: fmt.Sprintf("this Jetson's driver is for cuda %s, and cannot run cuda %s (error 35)", m.JetsonCUDA, series)}
+	if series.Truncate(1) == m.JetsonCUDA.Truncate(1) {
+		flaw.Level, flaw.Brief = Limited, "needs -arch"
+		flaw.Cause = fmt.Sprintf("this Jetson's driver is for cuda %s, and runs cuda %s only without PTX", m.JetsonCUDA, series)
+	}
+	return []Flaw{flaw}
 }
 
 // Best returns the first of candidates, newest first, among those that run best here. It may be "".
@@ -146,7 +164,7 @@ func (m Fit) driverOutrunsTable() bool {
 // Suggested returns the known series that suits the machine best, or "" if it has no driver to go by.
 func (m Fit) Suggested() versions.Version {
 	if m.Driver == "" {
-		return ""
+		return m.JetsonCUDA
 	}
 	var series []versions.Version
 	for _, r := range slices.Backward(Releases()) {
@@ -160,27 +178,6 @@ func (m Fit) advice() string {
 		return "run `cuenv use " + string(best) + "`"
 	}
 	return "choose another version; `cuenv list --remote` marks those that cannot run here"
-}
-
-// CompatObjection says why NVIDIA's forward-compatibility package is not for this machine, or returns "".
-// With no driver to go by, as on a cluster's login node, there is none.
-func (m Fit) CompatObjection(cuda versions.Version) string {
-	release, known := ReleaseOf(cuda)
-	switch {
-	case m.Windows:
-		return "it exists only for Linux"
-	case m.WSL:
-		return "under WSL the driver comes from Windows"
-	case known && m.Driver != "" && m.DriverVersion().Compare(release.Linux) >= 0:
-		return fmt.Sprintf("driver %s already runs cuda %s", m.Driver, release.Series)
-	}
-	dataCentre := regexp.MustCompile(`Tesla|Server|^(NVIDIA )?(G?[ABHL]\d{1,3}|T4|V100)[A-Z]?\b`)
-	for _, g := range m.Usable() {
-		if m.Jetson == "" && !dataCentre.MatchString(g.Name) {
-			return fmt.Sprintf("%s is not a data-centre GPU, and would give error 804", g)
-		}
-	}
-	return ""
 }
 
 // DriverFlaw returns what is wrong between the driver and a toolkit. Its Level is Runs if nothing is.

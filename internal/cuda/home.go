@@ -97,6 +97,20 @@ func (h Home) NewestGCC() versions.Version {
 	return ""
 }
 
+// NewestClang is NewestGCC for clang. The header says "clang version must be less than 18".
+func (h Home) NewestClang() versions.Version {
+	_, text := h.header("host_config.h")
+	_, message, _ := strings.Cut(text, "clang version must be less than ")
+	if tooNew, err := strconv.Atoi(versionDigits(message)); err == nil {
+		return versions.Version(strconv.Itoa(tooNew - 1))
+	}
+	return ""
+}
+
+func versionDigits(text string) string {
+	return text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]
+}
+
 // ClashesWithGlibc reports whether the toolkit's maths header contradicts that of glibc 2.minor.
 // The header is asked rather than the version, because distributions patch theirs.
 func (h Home) ClashesWithGlibc(minor int) bool {

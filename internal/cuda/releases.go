@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"fmt"
 
 	"cuenv/versions"
@@ -74,14 +73,9 @@ func ReleaseOf(cuda versions.Version) (Release, bool) {
 	return Release{}, false
 }
 
-// ReleasesFor returns the first and the last series that support a compute capability. Both may be "".
-func ReleasesFor(capability versions.Version) (first, last versions.Version) {
-	for _, r := range releases {
-		if r.OldestGPU.Compare(capability) <= 0 && capability.Compare(r.NewestGPU) <= 0 {
-			first, last = cmp.Or(first, r.Series), r.Series
-		}
-	}
-	return first, last
+// driverOfUpdate returns the Linux driver of an update that needs a later one than its series, or "".
+func driverOfUpdate(cuda versions.Version) versions.Version {
+	return map[versions.Version]versions.Version{"8.0.61": "375.26", "9.2.148": "396.37"}[cuda.Truncate(3)]
 }
 
 // Driver returns the oldest driver that runs all of the release.

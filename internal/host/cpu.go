@@ -8,19 +8,20 @@ import (
 	"strings"
 
 	"cuenv/internal/fault"
+	"cuenv/versions"
 )
 
-// NVIDIAPlatform returns the machine's name in NVIDIA's manifests, which tell Arm servers from Jetsons.
-func (h Host) NVIDIAPlatform() string {
-	if h.Arch == "arm64" && !h.Files.Exists(h.Path("/etc/nv_tegra_release")) {
+// NVIDIAPlatform returns the machine's name in NVIDIA's manifests of a CUDA. With "" for that, a Jetson gets its own.
+func (h Host) NVIDIAPlatform(cuda versions.Version) string {
+	if h.Arch == "arm64" && !h.NeedsJetsonBuild(cuda) {
 		return "linux-sbsa"
 	}
 	return h.Platform()
 }
 
 // CUDATarget returns the directory of a toolkit that holds this machine's headers and libraries.
-func (h Host) CUDATarget() string {
-	return "targets/" + strings.TrimPrefix(h.NVIDIAPlatform(), "linux-") + "-linux"
+func (h Host) CUDATarget(cuda versions.Version) string {
+	return "targets/" + strings.TrimPrefix(h.NVIDIAPlatform(cuda), "linux-") + "-linux"
 }
 
 // AMDDirectory returns the CPU's name inside AMD's SDK.
@@ -48,5 +49,5 @@ func (h Host) CheckProgram(path string) error {
 		return nil
 	}
 	return fault.WithHint(fmt.Errorf("it is for another CPU: %s, and this machine is %s", Host{Arch: arch}.CPU(), h.CPU()),
-		"get the file for %s", h.NVIDIAPlatform())
+		"get the file for %s", h.NVIDIAPlatform(""))
 }

@@ -34,6 +34,8 @@ type Graphics struct {
 	Windows bool   `json:"-"`
 	// Jetson is the L4T release, to which driver numbers do not apply.
 	Jetson string `json:"jetson,omitempty"`
+	// JetsonCUDA is the series that its driver is for, if that is known.
+	JetsonCUDA versions.Version `json:"-"`
 	// Unknown gives the reason for each thing that could not be learnt.
 	Unknown []string `json:"unknown,omitempty"`
 }
@@ -67,12 +69,7 @@ func (h Host) ReadGraphics() Graphics {
 		return strings.TrimSpace(text)
 	}
 	g.WSL = strings.Contains(strings.ToLower(read(h.Path("/proc/sys/kernel/osrelease"))), "wsl2")
-	if release := read(h.Path("/etc/nv_tegra_release")); release != "" {
-		g.Jetson = append(strings.Fields(strings.TrimPrefix(release, "#")), "unknown")[0]
-	} else if strings.Contains(strings.ToLower(read(h.Path("/sys/devices/soc0/family"))+read(h.Path("/proc/device-tree/compatible"))),
-		"tegra") {
-		g.Jetson = "unknown"
-	}
+	g.Jetson, g.JetsonCUDA = h.jetsonRelease()
 	// The second line of /proc's file is a gcc's version.
 	line, _, _ := strings.Cut(read(h.Path("/proc/driver/nvidia/version")), "\n")
 	if stated := line + " " + read(h.Path("/sys/module/nvidia/version")); g.Jetson == "" && stated != " " {
@@ -121,10 +118,14 @@ func capabilityOf(device string) versions.Version {
 		return "6.1"
 	case id >= 0x1d80 && id < 0x1e00:
 		return "7.0"
+	case id >= 0x15f0 && id < 0x1600:
+		return "6.0"
+	case id == 0x2b00: // Jetson Thor
+		return "11.0"
 	}
 	return map[uint64]versions.Version{
 		0x1e: "7.5", 0x1f: "7.5", 0x21: "7.5", 0x20: "8.0", 0x22: "8.6", 0x24: "8.6", 0x25: "8.6", 0x23: "9.0",
-		0x26: "8.9", 0x27: "8.9", 0x28: "8.9", 0x29: "10.0", 0x31: "10.3",
+		0x26: "8.9", 0x27: "8.9", 0x28: "8.9", 0x29: "10.0", 0x31: "10.3", 0x30: "10.7",
 		0x2b: "12.0", 0x2c: "12.0", 0x2d: "12.0", 0x2f: "12.0", 0x2e: "12.1",
 	}[id>>8]
 }

@@ -17,6 +17,8 @@ type Host struct {
 	OS    string // a GOOS
 	Arch  string // a GOARCH
 	Files fsutil.View
+	// jetson is set for one of Others, which has no files to tell by.
+	jetson bool
 }
 
 // At returns the machine below root.
@@ -53,7 +55,7 @@ func (h Host) IsWindows() bool { return h.OS == "windows" }
 func Others() []Host {
 	var hosts []Host
 	for _, h := range []Host{{OS: "linux", Arch: "amd64"}, {OS: "linux", Arch: "arm64"}, {OS: "linux", Arch: "ppc64le"},
-		{OS: "linux", Arch: "386"}, {OS: "windows", Arch: "amd64"}} {
+		{OS: "linux", Arch: "arm64", jetson: true}, {OS: "linux", Arch: "386"}, {OS: "windows", Arch: "amd64"}} {
 		h.Root = os.DevNull
 		hosts = append(hosts, h)
 	}

@@ -48,11 +48,11 @@ func Sibling(path, name string) string {
 // Together returns cc and cxx as one compiler. nvcc compiles with gcc, whose C++
 // part comes with g++, so either alone ends in "cannot execute 'cc1plus'".
 func (p Prober) Together(cc, cxx string) (GCC, error) {
-	ccVersion, err := p.version(cc)
+	ccVersion, err := p.Version(cc)
 	if err != nil {
 		return GCC{}, err
 	}
-	if cxxVersion, err := p.version(cxx); err != nil || cxxVersion != ccVersion {
+	if cxxVersion, err := p.Version(cxx); err != nil || cxxVersion != ccVersion {
 		return GCC{}, fault.WithHint(fmt.Errorf("gcc %s at %s has no g++ of the same version", ccVersion, cc),
 			"install its g++, or run `cuenv install gcc@%s`", Series(ccVersion))
 	}
@@ -67,7 +67,8 @@ func Series(v versions.Version) versions.Version {
 	return v.Truncate(1)
 }
 
-func (p Prober) version(program string) (versions.Version, error) {
+// Version returns that of a gcc or a clang.
+func (p Prober) Version(program string) (versions.Version, error) {
 	info, err := p.Files.Stat(program)
 	if err != nil {
 		return "", err

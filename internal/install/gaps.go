@@ -10,7 +10,8 @@ import (
 // gap is something that an order asks for and the machine lacks.
 type gap struct {
 	resolve.Need
-	forCUDA versions.Version
+	// forCUDA is the build of a library, and toolkit the release that it is to serve, if that is known.
+	forCUDA, toolkit versions.Version
 	// base is the installed tree that only needs components, if that is the case.
 	base *versions.Installation
 	// runtime says that a toolkit's libraries alone are wanted.
@@ -27,7 +28,7 @@ func (g gap) String() string {
 
 // query asks a source for the releases that may fill the gap.
 func (g gap) query(version versions.Version) source.Query {
-	return source.Query{Spec: versions.Spec{Tool: g.Tool, Version: version}, ForCUDA: g.forCUDA, Runtime: g.runtime}
+	return source.Query{Spec: versions.Spec{Tool: g.Tool, Version: version}, ForCUDA: g.forCUDA, Toolkit: g.toolkit, Runtime: g.runtime}
 }
 
 func gapFor(w resolve.Want) *gap {
@@ -76,7 +77,7 @@ func (in Installer) examine(order Order, tool string) (versions.Installation, *g
 	if in.Inventory.IsPending(i) {
 		return i, nil, nil
 	}
-	lacking, err := in.Inventory.Lacks(i, order.content())
+	lacking, err := in.Inventory.Lacks(i, order.content(tool))
 	if err != nil || len(lacking) == 0 {
 		return i, nil, err
 	}

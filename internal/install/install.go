@@ -30,8 +30,10 @@ type Installer struct {
 	// Diagnose returns the fix for a failed build's output under an activation, or "".
 	Diagnose func(ctx context.Context, output string, a *resolve.Activation) string
 	// Prefer, if set, chooses among the releases that a spec allows, which come newest first.
-	Prefer func(ctx context.Context, spec versions.Spec, forCUDA versions.Version, releases []versions.Version) versions.Version
-	UI     *ui.UI
+	Prefer func(
+		ctx context.Context, s versions.Selection, spec versions.Spec, forCUDA versions.Version, releases []versions.Version,
+	) versions.Version
+	UI *ui.UI
 	// Frugal leaves out what most projects do without.
 	Frugal bool
 }

@@ -16,10 +16,10 @@ import (
 	"cuenv/versions"
 )
 
-// content returns how much of the toolkit is wanted. A lock's profile stands in where the project names none.
-func (o Order) content() versions.Options {
-	options := resolve.Content(o.Selection)
-	if toolkit := tools.For(tools.Toolkit).Name; o.Selection.LockedVersion(toolkit) != "" &&
+// content returns how much of a tool is wanted. A lock's profile stands in where the project names none.
+func (o Order) content(tool string) versions.Options {
+	options := resolve.Content(o.Selection, tool)
+	if toolkit := tools.For(tools.Toolkit).Name; tool == toolkit && o.Selection.LockedVersion(toolkit) != "" &&
 		o.Lock[toolkit].Profile != versions.ProfileRuntime {
 		options.Profile = cmp.Or(options.Profile, o.Lock[toolkit].Profile)
 	}

@@ -27,7 +27,7 @@ func (in Installer) Outdated(s versions.Selection, entries lockfile.Entries) str
 				return "the project no longer names " + tool
 			}
 		case !locked:
-			return "it has no " + tool + " for " + in.Inventory.Host.Platform()
+			return "it has no " + tool + " for " + in.Inventory.Host.LockPlatform()
 		case !e.Version.Matches(choice.Version):
 			return fmt.Sprintf("it has %s %s, and the project asks for %s", tool, e.Version, choice.Version)
 		case tools.Is(tool, tools.Toolkit) && cuda.Unbuilt(e.Version, s.Arch) != "":
@@ -53,9 +53,8 @@ func (in Installer) isCurrent(s versions.Selection, tool string, e lockfile.Entr
 	if err != nil || !e.Version.Matches(want.Version) || e.ForCUDA != want.ForCUDA {
 		return false
 	}
-	content := resolve.Content(s)
-	return !tools.Is(tool, tools.Toolkit) ||
-		cmp.Or(content.Profile, e.Profile) == e.Profile && e.Covers(content) && slices.Equal(content.Components, e.Components)
+	content := resolve.Content(s, tool)
+	return cmp.Or(content.Profile, e.Profile) == e.Profile && e.Covers(content) && slices.Equal(content.Components, e.Components)
 }
 
 func withLocked(s versions.Selection, entries lockfile.Entries) versions.Selection {
@@ -125,7 +124,7 @@ func (in Installer) describe(ctx context.Context, order Order, tool string, upgr
 	if err != nil {
 		return lockfile.Entry{}, err
 	}
-	content := order.content()
+	content := order.content(tool)
 	i, found, err := in.Inventory.OwnCopy(want)
 	if err != nil {
 		return lockfile.Entry{}, err
@@ -140,12 +139,13 @@ func (in Installer) describe(ctx context.Context, order Order, tool string, upgr
 		return lockfile.Entry{}, err
 	}
 	e := lockfile.Entry{Version: j.receipt.Version, Source: j.receipt.Source, ForCUDA: want.ForCUDA, Packages: j.Packages}
-	if tools.Is(tool, tools.Toolkit) {
-		e.Profile, e.Components = content.Profile, content.Components
+	if e.Components = content.Components; tools.Is(tool, tools.Toolkit) {
+		e.Profile = content.Profile
 	}
 	if at := slices.IndexFunc(e.Packages, func(p store.Package) bool { return p.SHA256 == "" }); at >= 0 {
 		return e, fault.WithHint(fmt.Errorf("no SHA-256 is published for %s", e.Packages[at].Name),
-			"run `cuenv install %s` on %s, then `cuenv lock` there", versions.Spec{Tool: tool, Version: e.Version}, in.Inventory.Host.Platform())
+			"run `cuenv install %s` on %s, then `cuenv lock` there", versions.Spec{Tool: tool,
+				Version: e.Version}, in.Inventory.Host.LockPlatform())
 	}
 	return e, nil
 }
@@ -162,8 +162,10 @@ func (in Installer) describeInstalled(ctx context.Context, i versions.Installati
 		}
 	}
 	installed := j.have
-	if !tools.Is(i.Tool, tools.Toolkit) || j.receipt.Whole ||
-		len(j.receipt.Lacks(*content)) == 0 && len(without(j.receipt.Components, cuda.ComponentsOf(content.Profile), content.Components)) == 0 {
+	if !tools.Is(i.Tool, tools.Toolkit) && slices.Equal(j.receipt.Components, content.Components) || j.receipt.Whole ||
+		tools.Is(i.Tool, tools.Toolkit) &&
+			len(j.receipt.Lacks(*content)) == 0 && len(without(j.receipt.Components, cuda.ComponentsOf(content.Profile),
+			content.Components)) == 0 {
 		j.Packages = installed
 		return j, nil
 	}

@@ -23,8 +23,8 @@ type Offer struct {
 
 // Offers lists what can be installed, source by source and newest first within
 // each. A source that cannot be reached is skipped, and its error is among the failures.
-func (in Installer) Offers(ctx context.Context, tool string, forCUDA versions.Version) (offers []Offer, failures []error) {
-	return offersOf(ctx, in.Sources(tool), gap{Need: resolve.Need{Tool: tool}, forCUDA: forCUDA})
+func (in Installer) Offers(ctx context.Context, tool string, forCUDA, toolkit versions.Version) (offers []Offer, failures []error) {
+	return offersOf(ctx, in.Sources(tool), gap{Need: resolve.Need{Tool: tool}, forCUDA: forCUDA, toolkit: toolkit})
 }
 
 func offersOf(ctx context.Context, sources []source.Source, g gap) (offers []Offer, failures []error) {
@@ -58,6 +58,14 @@ func (e UnavailableError) Unwrap() error { return e.error }
 func (in Installer) noSourceHas(ctx context.Context, g gap) error {
 	offers, _ := offersOf(ctx, in.Sources(g.Tool), g)
 	err := unavailable("no source has", g, offers)
+	if g.forCUDA != "" && len(offers) == 0 {
+		if others := in.otherBuilds(ctx, g); len(others) > 0 {
+			return fault.WithHint(fmt.Errorf("no source has %s", g), "there is no %s at all for cuda %s; choose another toolkit: there is %s",
+				g.Tool, g.forCUDA, strings.Join(others, ", and "))
+		}
+		return fault.WithHint(fmt.Errorf("no source has %s", g), "there is no %s at all for cuda %s or any other; "+
+			"unset CUENV_SOURCE if it is set, or fetch NVIDIA's archive and run `cuenv install FILE`", g.Tool, g.forCUDA)
+	}
 	if tools.Is(g.Tool, tools.Toolkit) && !g.runtime {
 		g.runtime = true
 		if libraries, _ := offersOf(ctx, in.Sources(g.Tool), g); slices.ContainsFunc(libraries,
@@ -67,6 +75,21 @@ func (in Installer) noSourceHas(ctx context.Context, g gap) error {
 		}
 	}
 	return err
+}
+
+// otherBuilds names a library's newest release for each CUDA that has one.
+func (in Installer) otherBuilds(ctx context.Context, g gap) (builds []string) {
+	var tried []versions.Version
+	for _, release := range cuda.Releases() {
+		if g.forCUDA = cuda.BuildOf(release.Series); g.forCUDA.Compare("10.2") < 0 || slices.Contains(tried, g.forCUDA) {
+			continue
+		}
+		tried = append(tried, g.forCUDA)
+		if offers, _ := offersOf(ctx, in.Sources(g.Tool), g); len(offers) > 0 {
+			builds = append(builds, fmt.Sprintf("%s for cuda %s", offers[0].Version, g.forCUDA))
+		}
+	}
+	return builds
 }
 
 // neighbours is how many versions are named on each side of one that does not exist.

@@ -72,7 +72,7 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 			return j, err
 		}
 		// A whole toolkit from elsewhere takes its place, and has to bring the libraries again.
-		g.base, order.Selection.Profile = nil, joinProfiles(versions.ProfileRuntime, order.content().Profile)
+		g.base, order.Selection.Profile = nil, joinProfiles(versions.ProfileRuntime, order.content(g.Tool).Profile)
 	}
 	sources := in.Sources(g.Tool)
 	if entry := order.entryFor(g.Tool, g.Example, g.forCUDA); entry != nil {
@@ -113,6 +113,7 @@ func (in Installer) planGap(ctx context.Context, order Order, g gap) (_ *job, er
 var errNoSuchRelease = errors.New("no such release")
 
 func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, g gap) (*job, error) {
+	g.toolkit = in.Inventory.ToolkitOf(order.Selection)
 	releases, err := listReleases(ctx, s, g.query(g.Example))
 	if err != nil {
 		return nil, err
@@ -122,7 +123,7 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 	}
 	release := releases[0]
 	if in.Prefer != nil {
-		release = in.Prefer(ctx, versions.Spec{Tool: g.Tool, Version: g.Example}, g.forCUDA, releases)
+		release = in.Prefer(ctx, order.Selection, versions.Spec{Tool: g.Tool, Version: g.Example}, g.forCUDA, releases)
 	}
 	j := &job{gap: g, receipt: store.Receipt{Tool: g.Tool, Version: release, ForCUDA: g.forCUDA,
 		Source: s.Name(), Platform: in.Inventory.Host.Platform()}}
@@ -133,7 +134,7 @@ func (in Installer) planFrom(ctx context.Context, s source.Source, order Order, 
 
 // follow ties the job to the lock's entry for its build, and returns how much of the tool to install.
 func (j *job) follow(order Order) versions.Options {
-	options := order.content()
+	options := order.content(j.Tool)
 	j.entry = order.entryFor(j.Tool, j.receipt.Version, j.receipt.ForCUDA)
 	if j.exact = j.entry != nil && j.entry.Source == j.receipt.Source && j.entry.Covers(options); j.exact {
 		options.Profile, options.Components = j.entry.Profile, j.entry.Components
@@ -152,7 +153,8 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 			}
 			j.receipt.Profile = joinProfiles(j.receipt.Profile, options.Profile)
 			j.exact = j.exact && j.receipt.Profile == options.Profile
-			request.Optional = without(slices.Concat(cuda.ComponentsOf(j.receipt.Profile), without(again, cuda.ComponentsOf(j.receipt.Profile))),
+			request.Optional = without(slices.Concat(cuda.ComponentsIn(j.receipt.Profile, j.receipt.Version),
+				without(again, cuda.ComponentsOf(j.receipt.Profile))),
 				j.receipt.Components, options.Components)
 		}
 		request.Required, request.Runtime = without(options.Components, j.receipt.Components), j.receipt.Profile == versions.ProfileRuntime
@@ -161,8 +163,15 @@ func (j *job) ask(ctx context.Context, s source.Source, options versions.Options
 			request.Named = options.Components
 		}
 	}
+	if !tools.Is(j.Tool, tools.Toolkit) {
+		request.Required = options.Components
+	}
 	if j.exact {
 		request.Locked = j.entry.Packages
+		// A lock may be older than this component's place in the full profile.
+		if !slices.ContainsFunc(request.Locked, func(p store.Package) bool { return strings.HasSuffix(p.Name, cuda.TileComponent) }) {
+			request.Optional = without(request.Optional, []string{cuda.TileComponent})
+		}
 	}
 	if j.Plan, err = s.Plan(ctx, request); err != nil {
 		return fmt.Errorf("cannot install %s from %s: %w", j, s.Name(), err)

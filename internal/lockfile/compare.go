@@ -16,7 +16,8 @@ var ErrOtherPackages = errors.New("its packages are not the locked ones")
 
 // Covers reports whether the entry holds all that options ask for.
 func (e Entry) Covers(options versions.Options) bool {
-	return e.Profile == "" || len(store.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
+	return e.Profile == "" && len(options.Components) == 0 ||
+		len(store.Receipt{Profile: e.Profile, Components: e.Components}.Lacks(options)) == 0
 }
 
 // Lists reports whether the entry names a package.

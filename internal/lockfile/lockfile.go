@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/lockfile/syntax"
 	"cuenv/internal/source/download"
@@ -104,7 +103,7 @@ func (e Entry) check(tool string) error {
 			return fmt.Errorf("%s has no SHA-256", p.Name)
 		}
 	}
-	return cmp.Or(checkNames(e.Source), cuda.CheckComponents(e.Components))
+	return cmp.Or(checkNames(e.Source), tools.CheckComponents(e.Components))
 }
 
 // checkNames keeps out whatever a path, an address or a program's option could be made of.

@@ -60,7 +60,7 @@ func (m *Manager) useAsRecorded(ctx context.Context) (UseResult, error) {
 		return UseResult{}, err
 	}
 	m.ws.NoteProject(here.Project)
-	order, err := m.checkLock(m.inventory().Narrow(here), false)
+	order, err := m.checkLock(ctx, m.inventory().Narrow(here), false)
 	if err != nil {
 		return UseResult{}, err
 	}

@@ -52,7 +52,7 @@ func (m *Manager) Bundle(ctx context.Context, r BundleRequest) (int64, error) {
 	bar := m.ui.Bar(filepath.Base(r.Path), size)
 	defer bar.Close()
 	err = fsutil.ReplaceFrom(r.Path, 0o666, func(w io.Writer) error {
-		return bundle.Pack(ctx, w, m.inventory().Host.Platform(), trees, bar.Writer())
+		return bundle.Pack(ctx, w, m.inventory().Host.LockPlatform(), trees, bar.Writer())
 	})
 	return fsutil.Size(r.Path), err
 }

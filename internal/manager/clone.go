@@ -94,7 +94,7 @@ func (m *Manager) mentionSaving(ctx context.Context, order install.Order) {
 func (m *Manager) preview(ctx context.Context, order install.Order) ([]install.Download, error) {
 	installer, err := m.installer()
 	if err == nil && order.Lock == nil {
-		order.Lock, err = m.lockedEntries(order.Selection)
+		order.Lock, err = m.lockedEntries(ctx, order.Selection)
 	}
 	if err != nil {
 		return nil, err

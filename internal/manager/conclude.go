@@ -95,7 +95,7 @@ func (m *Manager) supply(ctx context.Context, found infer.Findings, arch []versi
 	if choice := found.Choose(s); slices.Contains(s.Installed, choice.Series) && len(choice.Conflicts) == 0 {
 		return s
 	}
-	releases, err := m.offers(ctx, toolkit.Name, "")
+	releases, err := m.offers(ctx, toolkit.Name, "", "")
 	if s.Offered = nil; err != nil && len(s.Installed) > 0 {
 		p.Notes = append(p.Notes, infer.Evidence{Says: "only installed toolkits were considered, since no source could be asked"})
 	}
@@ -155,9 +155,10 @@ func (m *Manager) concludeNeeds(
 ) {
 	has := here.Components
 	if offering { // With no profile named, a colleague gets the lock's, or else the default.
-		entries, _ := m.lockedEntries(here) // Installing reports any error.
+		entries, _ := m.lockedEntries(ctx, here) // Installing reports any error.
 		profile := cmp.Or(here.Profile, entries[tools.For(tools.Toolkit).Name].Profile, versions.ProfileDefault)
-		if has = slices.Concat(resolve.Content(here).Components, cuda.ComponentsOf(profile)); profile == versions.ProfileRuntime {
+		if has = slices.Concat(resolve.Content(here, tools.For(tools.Toolkit).Name).Components,
+			cuda.ComponentsOf(profile)); profile == versions.ProfileRuntime {
 			return
 		}
 	}
@@ -210,7 +211,7 @@ func (m *Manager) libraryVersion(ctx context.Context, use infer.Use, toolkit ver
 	if i, found, _ := m.inventory().Find(wanted, func(i versions.Installation) bool { return i.ForCUDA == build }); found {
 		return major(i.Version), nil
 	}
-	releases, err := m.offers(ctx, tool.Name, build)
+	releases, err := m.offers(ctx, tool.Name, build, toolkit)
 	if err != nil { // Installing will report it.
 		return cmp.Or(use.Version, tool.Known[len(tool.Known)-1]), nil //nolint:nilerr
 	}
@@ -220,7 +221,7 @@ func (m *Manager) libraryVersion(ctx context.Context, use infer.Use, toolkit ver
 	if slices.ContainsFunc(releases, func(v versions.Version) bool { return v.Matches(use.Version) }) {
 		return use.Version, nil
 	}
-	return major(m.bestOf(ctx, tool.Name, build, releases)), nil
+	return major(m.bestOf(ctx, versions.Selection{}, tool.Name, build, releases)), nil
 }
 
 // noteRest points out what a choice does not settle.

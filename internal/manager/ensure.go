@@ -2,6 +2,7 @@ package manager
 
 import (
 	"context"
+	"slices"
 
 	"cuenv/internal/install"
 	"cuenv/internal/resolve"
@@ -31,13 +32,17 @@ func (m *Manager) ensureAll(
 	installer, err := m.installer()
 	for n := 0; n < len(orders) && err == nil; n++ {
 		if orders[n].Lock == nil {
-			orders[n].Lock, err = m.lockedEntries(orders[n].Selection)
+			orders[n].Lock, err = m.lockedEntries(ctx, orders[n].Selection)
 		}
 	}
 	if err != nil {
 		return outcome, nil, err
 	}
-	if outcome, err = installer.Run(ctx, orders...); err != nil {
+	all := slices.Clone(orders)
+	for _, order := range orders {
+		all = append(all, m.fittingOrders(ctx, order)...)
+	}
+	if outcome, err = installer.Run(ctx, all...); err != nil {
 		return outcome, nil, err
 	}
 	var chosen []versions.Installation

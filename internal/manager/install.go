@@ -29,6 +29,8 @@ type InstallResult struct {
 	install.Outcome
 	// AlreadyHere summarises each part of the request that needed nothing.
 	AlreadyHere []string
+	// Unfit tells of the libraries that cannot run here.
+	Unfit []error
 }
 
 // Install installs versions without selecting them: all of them, or none.
@@ -54,6 +56,14 @@ func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult,
 		if orders[n].Selection, err = withContent(order.Selection, content); err != nil {
 			return InstallResult{}, err
 		}
+		for _, name := range content.Components {
+			if owner := tools.OwnerOf(name).Name; !slices.ContainsFunc(orders, func(o install.Order) bool {
+				return o.Selection.Choice(owner).Version != versions.System
+			}) && !tools.Is(owner, tools.Toolkit) {
+				return InstallResult{}, fault.WithHint(fmt.Errorf("%s is a part of %s", name, owner), "name a version of that too, as in %s@13",
+					owner)
+			}
+		}
 		if err := m.checkCompat(ctx, order.Selection, r.Content); err != nil {
 			return InstallResult{}, err
 		}
@@ -71,6 +81,7 @@ func (m *Manager) Install(ctx context.Context, r InstallRequest) (InstallResult,
 	result := InstallResult{Outcome: outcome}
 	isNew := func(active resolve.Active) bool { return slices.Contains(outcome.Changed, active.Installation) }
 	for _, activation := range activations {
+		result.Unfit = append(result.Unfit, m.unfitLibraries(ctx, activation)...)
 		if len(outcome.Changed) == 0 || len(orders) > 1 && !slices.ContainsFunc(activation.Active, isNew) {
 			result.AlreadyHere = append(result.AlreadyHere, activation.Summary())
 		}
@@ -91,7 +102,7 @@ func (m *Manager) contentFor(ctx context.Context, r InstallRequest, s versions.S
 
 func (m *Manager) installOrders(ctx context.Context, here versions.Selection, r InstallRequest) (orders []install.Order, err error) {
 	if len(r.Specs) == 0 {
-		order, err := m.checkLock(here, r.Locked)
+		order, err := m.checkLock(ctx, here, r.Locked)
 		return []install.Order{order}, err
 	}
 	specs, err := m.settleLatest(ctx, here, r.Specs)
@@ -105,7 +116,7 @@ func (m *Manager) installOrders(ctx context.Context, here versions.Selection, r 
 // Libraries come last, once for each toolkit. A toolkit that the project selects is installed as the project wants it.
 func selectionsFor(here versions.Selection, specs []versions.Spec) []versions.Selection {
 	withLoads := func(s versions.Selection) versions.Selection {
-		s.Components = resolve.Content(s.With(specs...)).Components
+		s.Components = resolve.Content(s.With(specs...), tools.For(tools.Toolkit).Name).Components
 		return s
 	}
 	var compilers, others, toolkits, libraries []versions.Selection

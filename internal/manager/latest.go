@@ -45,12 +45,12 @@ func (m *Manager) buildOf(ctx context.Context, tool string, s versions.Selection
 }
 
 // offers lists a tool's releases, source by source. It fails if only the sources of old versions could be asked.
-func (m *Manager) offers(ctx context.Context, tool string, forCUDA versions.Version) (releases []versions.Version, err error) {
+func (m *Manager) offers(ctx context.Context, tool string, forCUDA, toolkit versions.Version) (releases []versions.Version, err error) {
 	installer, err := m.installer()
 	if err != nil {
 		return nil, err
 	}
-	offers, failures := installer.Offers(ctx, tool, forCUDA)
+	offers, failures := installer.Offers(ctx, tool, forCUDA, toolkit)
 	if len(failures) > 0 && (len(offers) == 0 || !slices.Contains([]string{conda.Name, redist.Name}, offers[0].Source.Name())) {
 		return nil, errors.Join(failures...)
 	}
@@ -63,34 +63,44 @@ func (m *Manager) offers(ctx context.Context, tool string, forCUDA versions.Vers
 // newest returns the newest release that a selection allows, whatever its lock says, among those that run best here. It may be "".
 func (m *Manager) newest(ctx context.Context, s versions.Selection, tool string) (versions.Version, error) {
 	forCUDA := m.buildOf(ctx, tool, s)
-	releases, err := m.offers(ctx, tool, forCUDA)
+	releases, err := m.offers(ctx, tool, forCUDA, m.inventory().ToolkitOf(s))
 	s.Locked = nil
 	want, _ := m.inventory().Want(s, tool) // A missing toolkit is reported when the library is installed.
 	if releases = slices.DeleteFunc(releases, func(v versions.Version) bool { return !want.Takes(v) }); len(releases) == 0 {
 		return "", err
 	}
-	return m.bestOf(ctx, tool, forCUDA, releases), nil
+	return m.bestOf(ctx, s, tool, forCUDA, releases), nil
 }
 
-// prefer chooses among the releases that a spec allows. A prefix of a toolkit means the newest, whether or not that runs here.
-func (m *Manager) prefer(ctx context.Context, spec versions.Spec, forCUDA versions.Version, releases []versions.Version) versions.Version {
-	if tools.Is(spec.Tool, tools.Toolkit) && !spec.Version.IsRange() && spec.Version != versions.Latest {
+// prefer chooses among the releases that a spec allows. Only for a library does a prefix mean the newest that runs here.
+func (m *Manager) prefer(
+	ctx context.Context, s versions.Selection, spec versions.Spec, forCUDA versions.Version, releases []versions.Version,
+) versions.Version {
+	if !tools.Is(spec.Tool, tools.Library) && !spec.Version.IsRange() && spec.Version != versions.Latest {
 		return releases[0]
 	}
-	return m.bestOf(ctx, spec.Tool, forCUDA, releases)
+	return m.bestOf(ctx, s, spec.Tool, forCUDA, releases)
 }
 
-// bestOf returns the first of releases among those that run best here, and says why if that is not the very first.
-func (m *Manager) bestOf(ctx context.Context, tool string, _ versions.Version, releases []versions.Version) versions.Version {
-	newest := releases[0]
-	if !tools.Is(tool, tools.Toolkit) {
-		return newest
+// bestOf returns the first of releases among those that work best here, and says why if that is not the very first.
+func (m *Manager) bestOf(
+	ctx context.Context, s versions.Selection, name string, forCUDA versions.Version, releases []versions.Version,
+) versions.Version {
+	tool, newest, why := tools.Named(name), releases[0], ""
+	var at int
+	switch tool.Role {
+	case tools.Toolkit:
+		machine := m.machineFit(ctx)
+		at, why = slices.Index(releases, machine.Best(releases)), cmp.Or(machine.Worst(newest).Cause, "that is newer than the driver")
+	case tools.Library:
+		objection := func(v versions.Version) string { return tool.LimitOf(v, forCUDA).Objection(m.machineFit(ctx), s.Arch) }
+		at, why = slices.IndexFunc(releases, func(v versions.Version) bool { return objection(v) == "" }), "that "+objection(newest)
+	case tools.HostCompiler:
+		at, why = slices.IndexFunc(releases, func(v versions.Version) bool { return m.inventory().Accepts(s, name, v) }), "nvcc cannot use that"
+	case tools.Samples, tools.OpenCL:
 	}
-	machine := m.machineFit(ctx)
-	best := cmp.Or(machine.Best(releases), newest)
-	if best != newest {
-		m.sayOnce("taking %s %s, not %s: %s", tool, best.Truncate(2), newest.Truncate(2),
-			cmp.Or(machine.Worst(newest).Cause, "that is newer than the driver"))
+	if at > 0 {
+		m.sayOnce("taking %s %s, not %s: %s", name, tool.Series(releases[at]), tool.Series(newest), why)
 	}
-	return best
+	return releases[max(at, 0)]
 }

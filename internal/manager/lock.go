@@ -40,7 +40,7 @@ type LockResult struct {
 // Platforms lists those that can be locked for.
 func Platforms() (names []string) {
 	for _, h := range host.Others() {
-		names = append(names, h.Platform())
+		names = append(names, h.LockPlatform())
 	}
 	return names
 }
@@ -124,7 +124,7 @@ func (m *Manager) lockPlatforms(ctx context.Context, lock lockfile.Lock, project
 			project.Choices[n].Spec = r.moves[at]
 		}
 	}
-	asked := append([]string{m.inventory().Host.Platform()}, r.Platforms...)
+	asked := append([]string{m.inventory().Host.LockPlatform()}, r.Platforms...)
 	for _, platform := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(asked), maps.Keys(lock))))) {
 		installer, known, err := m.installerFor(platform)
 		if err != nil {

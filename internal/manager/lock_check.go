@@ -1,29 +1,46 @@
 package manager
 
 import (
+	"context"
 	"fmt"
 
 	"cuenv/internal/fault"
 	"cuenv/internal/install"
 	"cuenv/internal/lockfile"
+	"cuenv/internal/source/conda"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
 // lockedEntries returns what a selection's lock holds for this machine.
-func (m *Manager) lockedEntries(s versions.Selection) (lockfile.Entries, error) {
+func (m *Manager) lockedEntries(ctx context.Context, s versions.Selection) (lockfile.Entries, error) {
 	if s.LockFile == "" {
 		return nil, nil
 	}
 	lock, err := lockfile.Read(s.LockFile)
-	if err == nil && lock[m.inventory().Host.Platform()] == nil {
-		return lockfile.Entries{}, nil
+	h := m.inventory().Host
+	if entries := lock[h.LockPlatform()]; err != nil || entries != nil {
+		return entries, err
 	}
-	return lock[m.inventory().Host.Platform()], err
+	if entries := lock[h.Platform()]; entries != nil && m.suitsJetson(ctx, s, entries) {
+		return entries, nil
+	}
+	return lockfile.Entries{}, nil
+}
+
+// suitsJetson reports whether entries for linux-aarch64 hold builds that a Jetson runs. A Jetson may have written them under that name.
+func (m *Manager) suitsJetson(ctx context.Context, s versions.Selection, entries lockfile.Entries) bool {
+	toolkit := entries[tools.For(tools.Toolkit).Name]
+	if !m.inventory().Host.NeedsJetsonBuild(toolkit.Version) {
+		return true
+	}
+	_, err := m.preview(ctx, install.Order{Selection: s, Lock: entries}) // The checksums tell.
+	return toolkit.Source != conda.Name && err == nil
 }
 
 // checkLock returns the order for all that is selected here. A lock that is out
 // of date is warned of; if strict it is refused, and only the project's files count.
-func (m *Manager) checkLock(here versions.Selection, strict bool) (order install.Order, err error) {
+func (m *Manager) checkLock(ctx context.Context, here versions.Selection, strict bool) (order install.Order, err error) {
 	order = install.Order{Selection: here, Strict: strict}
 	if here.LockFile == "" {
 		if strict {
@@ -38,7 +55,7 @@ func (m *Manager) checkLock(here versions.Selection, strict bool) (order install
 	if project = m.inventory().Narrow(project); strict {
 		order.Selection = project
 	}
-	if order.Lock, err = m.lockedEntries(project); err != nil {
+	if order.Lock, err = m.lockedEntries(ctx, project); err != nil {
 		return order, err
 	}
 	if reason := (install.Installer{Inventory: m.inventory()}).Outdated(project, order.Lock); reason != "" {

@@ -1,7 +1,6 @@
 package manager
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -22,9 +21,18 @@ func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []v
 	for _, spec := range pair {
 		words = append(words, spec.Tool+string(spec.Version))
 	}
+	if len(pair) > 1 { // The pair's compiler takes the place of the project's, of whichever kind.
+		for _, choice := range here.Choices {
+			if tools.Is(choice.Tool, tools.HostCompiler) && !tools.Named(choice.Tool).Compiler.Default && choice.Version != versions.System {
+				here = here.With(versions.Spec{Tool: choice.Tool, Version: versions.System})
+			}
+		}
+	}
 	selection := here.With(pair...)
-	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version,
-		Compiler: tools.Choice(tools.HostCompiler, selection).Version, Result: Failed}
+	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version, Result: Failed}
+	for _, choice := range selection.Choices {
+		e.note(choice.Tool, choice.Version)
+	}
 	m.ui.Say("== %s", e.Label)
 	pair, err := m.settleLatest(ctx, here, pair)
 	if selection = here.With(pair...); err == nil {
@@ -43,6 +51,17 @@ func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []v
 		e.Reason, _, _ = strings.Cut(ui.HideSecrets(err.Error()), "\n")
 	}
 	return e
+}
+
+func (e *Run) note(name string, version versions.Version) {
+	switch tool := tools.Named(name); {
+	case tool.Role == tools.Toolkit:
+		e.Toolkit = version
+	case tool.Compiler.Default:
+		e.Compiler = version
+	case tool.Role == tools.HostCompiler && version != versions.System:
+		e.Other = version
+	}
 }
 
 // preparePair installs what a run needs, unless nvcc would reject the pair; then it says why.
@@ -65,9 +84,9 @@ func (m *Manager) runUnder(ctx context.Context, selection versions.Selection, r 
 	if err != nil {
 		return err
 	}
-	toolkit, _ := activation.Playing(tools.Toolkit)
-	compiler, _ := activation.Playing(tools.HostCompiler)
-	e.Toolkit, e.Compiler = cmp.Or(toolkit.Version, e.Toolkit), cmp.Or(compiler.Version, e.Compiler)
+	for _, active := range activation.Active {
+		e.note(active.Tool, active.Version)
+	}
 	program, err := proc.Which(fsutil.Direct, r.Command[0], env, activation)
 	if err != nil {
 		return err

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -69,7 +69,7 @@ func withContent(s versions.Selection, flags versions.Options) (versions.Selecti
 		s.Arch = flags.Arch
 	}
 	s.Components = slices.Concat(s.Components, flags.Components)
-	return s, cuda.CheckComponents(s.Components)
+	return s, tools.CheckComponents(s.Components)
 }
 
 func selectedSpecs(s versions.Selection) (specs []versions.Spec) {

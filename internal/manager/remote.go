@@ -45,7 +45,7 @@ func (m *Manager) remoteVersions(ctx context.Context, tool string) ([]Offered, e
 	if forCUDA != "" {
 		m.ui.Say("these have a build for cuda %s:", forCUDA)
 	}
-	offers, failures := installer.Offers(ctx, tool, forCUDA)
+	offers, failures := installer.Offers(ctx, tool, forCUDA, "")
 	if len(offers) == 0 {
 		return nil, errors.Join(failures...)
 	}
@@ -65,6 +65,9 @@ func (m *Manager) remoteVersions(ctx context.Context, tool string) ([]Offered, e
 		if tools.Is(tool, tools.Toolkit) {
 			flaw := m.machineFit(ctx).Worst(o.Version)
 			entry.Caveat, entry.CannotRun = flaw.Brief, flaw.Level == cuda.Cannot
+		} else if tools.Is(tool, tools.Library) {
+			entry.Caveat = tools.Named(tool).LimitOf(o.Version, forCUDA).Objection(m.machineFit(ctx), nil)
+			entry.CannotRun = entry.Caveat != ""
 		}
 		entries = append(entries, entry)
 	}

@@ -28,12 +28,12 @@ import (
 
 // installerFor returns the installer for a platform. For another than this machine's it can only plan.
 func (m *Manager) installerFor(platform string) (installer install.Installer, known bool, err error) {
-	if platform == m.inventory().Host.Platform() {
+	if platform == m.inventory().Host.LockPlatform() {
 		installer, err = m.installer()
 		return installer, true, err
 	}
 	for _, h := range host.Others() {
-		if h.Platform() == platform {
+		if h.LockPlatform() == platform {
 			installer, err = m.newInstaller(resolve.Inventory{Machine: tools.Machine{Host: h,
 				Store: versions.Store{Root: h.Root}, Prober: m.inventory().Prober}})
 			return installer, true, err
@@ -67,7 +67,7 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 		preferred = []source.Source{archives, forge, runfiles}
 	}
 	prefer := m.prefer
-	if inv.Host.Platform() != m.inventory().Host.Platform() { // This machine's GPU says nothing of that one's.
+	if inv.Host.LockPlatform() != m.inventory().Host.LockPlatform() { // This machine's GPU says nothing of that one's.
 		prefer = nil
 	}
 	return install.Installer{
@@ -77,7 +77,7 @@ func (m *Manager) newInstaller(inv resolve.Inventory) (install.Installer, error)
 			return explain.GatherFor(ctx, m.ws, activation).Advice(output)
 		},
 		Import: fileImporter{
-			Bundles:    bundle.Importer{Platform: inv.Host.Platform(), UI: m.ui},
+			Bundles:    bundle.Importer{Platform: inv.Host.LockPlatform(), Fallback: inv.Host.Platform(), UI: m.ui},
 			Installers: runfile.Importer{Host: inv.Host, UI: m.ui, GCC: oldGCC},
 		}.Import,
 		Sources: func(tool string) []source.Source {

@@ -127,6 +127,7 @@ func (m *Manager) orderFor(ctx context.Context, r *UseRequest) (order install.Or
 	if r.Specs, err = m.settleLatest(ctx, selection, r.Specs); err != nil {
 		return order, err
 	}
+	r.Specs = append(r.Specs, m.ownersOfComponents(selection.With(r.Specs...))...)
 	order.Selection = m.inventory().Narrow(selection.With(r.Specs...))
 	// A lock names packages, which a toolkit that is merely found on the machine does not have.
 	order.OwnCopies = r.Scope == InProject && fsutil.Direct.Exists(filepath.Join(m.projectDir(), versions.LockFile))
@@ -134,6 +135,22 @@ func (m *Manager) orderFor(ctx context.Context, r *UseRequest) (order install.Or
 		err = resolve.CheckArch(version, selection.Arch)
 	}
 	return order, err
+}
+
+// ownersOfComponents returns a compiler for a selection that names a component of one, such as gfortran, and no version.
+func (m *Manager) ownersOfComponents(s versions.Selection) (specs []versions.Spec) {
+	for _, name := range s.Components {
+		owner := tools.OwnerOf(name)
+		if owner.Role != tools.HostCompiler || s.Choice(owner.Name).Version != versions.System {
+			continue
+		}
+		version := owner.Known[len(owner.Known)-2] // The very newest may suit no toolkit yet.
+		if toolkit := m.inventory().ToolkitOf(s); toolkit != "" {
+			_, version = m.inventory().CompilersFor(versions.Installation{Version: toolkit, Kind: versions.Installed})
+		}
+		specs = append(specs, owner.At(version))
+	}
+	return specs
 }
 
 // ensureLeniently is ensure, but goes on with a warning if only desirable components cannot be had.

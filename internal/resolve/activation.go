@@ -54,6 +54,7 @@ func (inv Inventory) Activate(selection versions.Selection) *Activation {
 			if tool.Role == tools.Toolkit {
 				a.pointPastShim()
 			}
+			a.noticeOrphans(tool)
 			continue
 		}
 		i, err := a.find(tool)
@@ -73,13 +74,22 @@ func (inv Inventory) Activate(selection versions.Selection) *Activation {
 	return a
 }
 
+// noticeOrphans tells of components whose tool is not selected.
+func (a *Activation) noticeOrphans(tool tools.Tool) {
+	for _, c := range tool.Components {
+		if slices.Contains(a.Selection.Components, c.Name) && !a.inventory.PassesOver(tool.Name) {
+			a.notice(fmt.Errorf("%s is a part of %s, and none is selected", c.Name, tool.Name), "run `cuenv use --with %s`", c.Name)
+		}
+	}
+}
+
 // find returns the selected installation of a tool, if it is fit for use.
 func (a *Activation) find(tool tools.Tool) (versions.Installation, error) {
 	i, err := a.inventory.Require(a.Selection, tool.Name)
 	if err != nil {
 		return i, err
 	}
-	lacking, err := a.inventory.Lacks(i, Content(a.Selection))
+	lacking, err := a.inventory.Lacks(i, Content(a.Selection, tool.Name))
 	if store.IsDamage(err) { // The tree may work without its receipt.
 		a.Notices = append(a.Notices, err)
 	} else if err != nil {

@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"cuenv/internal/cuda"
 	"cuenv/internal/store"
@@ -84,42 +85,22 @@ func (a *Activation) tellCompilerCaches(picked versions.Installation) {
 	a.Change.Prepend("COMPILER_PATH", a.generate(store.File{Name: "picked", Text: picked.String() + "\n"}))
 }
 
-// addPinnedCompiler makes a compiler the whole project's.
-func (a *Activation) addPinnedCompiler(kind tools.Tool, i versions.Installation) {
-	var served versions.Installation
-	if active, ok := a.Playing(tools.Toolkit); ok && WantsCompiler(a.Selection) {
-		served = active.Installation
-	}
-	bin := a.compilerBin(kind, i, served)
-	if a.inventory.wrapperOf(served, kind).Tries(i.Version) {
-		a.nameForWrapper(kind, i, bin)
-	}
-	a.Change.Prepend("PATH", bin)
-	if tools.Playing(tools.HostCompiler, a.Selection).Name != kind.Name { // Of two pinned kinds, only the first serves nvcc.
-		return
-	}
-	cxx := filepath.Join(bin, kind.Compiler.CXX)
-	a.Change.Set("CC", filepath.Join(bin, kind.Compiler.C))
-	a.Change.Set("CXX", cxx)
-	a.Change.Set("CUDAHOSTCXX", cxx)
-	if served.Kind == versions.Installed {
-		a.Change.Set(cuda.HostVariable, cxx)
-	}
-	a.addCompilerRuntime(kind, i)
-	// nvcc finds the default kind on PATH, unless this variable is set, as some distributions do for everyone.
-	if a.inventory.World.Getenv("NVCC_CCBIN") != "" || !kind.Compiler.Default {
-		a.Change.Set("NVCC_CCBIN", cxx)
-	}
-}
-
 // compilerBin returns a directory with the compiler under its plain names, in the mode that suits the toolkit.
 func (a *Activation) compilerBin(kind tools.Tool, i, toolkit versions.Installation) string {
 	inv, c := a.inventory, kind.Compiler
+	var prelude string
 	plainNames := func(cc, cxx string, flags ...string) string {
-		return a.generate(launcher(c.C, cc, flags...), launcher("cc", cc, flags...),
-			launcher(c.CXX, cxx, flags...), launcher("c++", cxx, flags...))
+		files := []store.File{launcher(c.C, cc, flags...), launcher("cc", cc, flags...), launcher(c.CXX, cxx, flags...),
+			launcher("c++", cxx, flags...)}
+		for n := range files {
+			files[n].Text = strings.Replace(files[n].Text, "exec ", prelude+"exec ", 1)
+		}
+		return a.generate(files...)
 	}
 	switch {
+	case c.Prelude != nil:
+		prelude = c.Prelude(a.surroundings(i, toolkit))
+		return plainNames(kind.Command(i, c.C), kind.Command(i, c.CXX))
 	case i.Kind != versions.Installed || c.Bin == nil:
 		return plainNames(kind.Command(i, c.C), kind.Command(i, c.CXX))
 	case inv.unreadableGlibc(toolkit) == "":
@@ -135,23 +116,6 @@ func (a *Activation) compilerBin(kind tools.Tool, i, toolkit versions.Installati
 func (a *Activation) nameForWrapper(kind tools.Tool, i versions.Installation, bin string) {
 	c, series := kind.Compiler, "-"+string(kind.Series(i.Version))
 	a.Change.Prepend("PATH", a.generate(launcher(c.C+series, filepath.Join(bin, c.C)), launcher(c.CXX+series, filepath.Join(bin, c.CXX))))
-}
-
-func (a *Activation) warnAboutPin(p pairing) {
-	pinned, found, _ := a.inventory.Chosen(a.Selection, p.kind.Name) // Activating the compiler reports any error.
-	switch {
-	case !found:
-	case p.objection(pinned.Version) != "":
-		a.notice(fmt.Errorf("%s may not compile: the pinned %s %s", p.toolkit, pinned, p.objection(pinned.Version)),
-			"run `cuenv use %s`", p.advice())
-	case !p.kind.Compiler.Default:
-	case p.passesOver(pinned.Version):
-		a.notice(fmt.Errorf("%s has a gcc of its own, which plain nvcc takes before the pinned %s", p.toolkit, pinned),
-			`pass -ccbin "$CXX"; CMake does so by itself`)
-	case p.sealed != "" && pinned.Kind != versions.Installed:
-		a.notice(fmt.Errorf("%s may not compile with the system's %s: %s", p.toolkit, pinned, p.sealed),
-			"run `cuenv install %s`, which brings its own", p.kind.At(p.kind.Series(pinned.Version)))
-	}
 }
 
 // Sealed reports whether the compiler in use builds against its own old glibc.

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"path/filepath"
 	"strings"
 
 	"cuenv/internal/cuda"
@@ -16,9 +15,7 @@ func (a *Activation) addFramework(home cuda.Home) {
 	switch a.Selection.For {
 	case versions.Torch: // It names the toolkit's headers only for .cu files, and conda-forge's build looks in its own prefix.
 		a.addSearchPaths(home.Dir, home.Lib())
-		if cccl := filepath.Join(home.Dir, "include", "cccl"); a.inventory.World.Files.Exists(cccl) {
-			a.Change.Prepend("CPATH", cccl)
-		}
+		a.addCCCL(home.Dir)
 	case versions.JAX, versions.TensorFlow: // XLA looks for libdevice in /usr/local/cuda.
 		if !strings.ContainsAny(home.Dir, `"\$`) {
 			a.setUnlessUserHas(cuda.Setting{Name: "XLA_FLAGS", Value: `--xla_gpu_cuda_data_dir="` + home.Dir + `"`})

@@ -117,18 +117,18 @@ func (inv Inventory) Find(spec versions.Spec, accept func(versions.Installation)
 
 // Lacks names what options ask for beyond an installation. It also refuses a tree of a newer format.
 func (inv Inventory) Lacks(i versions.Installation, options versions.Options) ([]string, error) {
-	hasComponents := tools.Is(i.Tool, tools.Toolkit)
-	if i.Kind != versions.Installed {
-		if !hasComponents {
-			return nil, nil
+	tool := tools.Named(i.Tool)
+	if i.Kind == versions.Installed {
+		if r, err := store.ReadReceipt(inv.World.Files, i); err != nil {
+			return nil, err
+		} else if tool.Role == tools.Toolkit {
+			return r.Lacks(options), nil
 		}
+	} else if tool.Role == tools.Toolkit {
 		return inv.Home(i.Path).Lacks(options.Components), nil
 	}
-	r, err := store.ReadReceipt(inv.World.Files, i)
-	if err != nil || !hasComponents {
-		return nil, err
-	}
-	return r.Lacks(options), nil
+	return slices.DeleteFunc(slices.Clone(options.Components),
+		func(name string) bool { return inv.World.Files.IsProgram(tool.Command(i, name)) }), nil
 }
 
 // LibrariesOnly reports whether an installation is a toolkit of the runtime profile.

@@ -17,14 +17,25 @@ func (a *Activation) addLibrary(i versions.Installation) {
 		a.addWindowsLibrary(i)
 		return
 	}
+	if len(tools.Named(i.Tool).Commands) > 0 {
+		a.Change.Prepend("PATH", filepath.Join(i.Path, "bin"))
+	}
 	lib := filepath.Join(i.Path, "lib")
 	a.addSearchPaths(i.Path, lib)
 	// Its headers include the toolkit's, which only nvcc finds by itself.
 	if toolkit, ok := a.Playing(tools.Toolkit); ok && !a.inventory.Home(toolkit.Path).Shared() {
 		a.addSearchPaths(toolkit.Path, a.inventory.Home(toolkit.Path).Lib())
+		a.addCCCL(toolkit.Path)
 	}
 	if a.addLibraries(i, lib) {
 		a.addNewerRuntime(i)
+	}
+}
+
+// addCCCL shows the host compiler Thrust and libcu++, which CUDA 13 moved to a directory that only nvcc knows.
+func (a *Activation) addCCCL(toolkit string) {
+	if cccl := filepath.Join(toolkit, "include", "cccl"); a.inventory.World.Files.Exists(cccl) {
+		a.Change.Prepend("CPATH", cccl)
 	}
 }
 

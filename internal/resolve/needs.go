@@ -32,8 +32,11 @@ func (inv Inventory) CompilerNeed(s versions.Selection, toolkit versions.Install
 		return nil, nil
 	}
 	p := inv.pairingFor(toolkit, tools.Playing(tools.HostCompiler, s))
-	if !inv.Picks(s) {
-		return nil, p.checkPin(s)
+	if s.Choice(p.kind.Name).Origin != versions.FromSystem {
+		if err := p.checkPin(s); err != nil || !inv.Picks(s) {
+			return nil, err
+		}
+		p = inv.defaultPairing(toolkit)
 	}
 	reason := p.againstSystem()
 	if reason == "" {
@@ -89,4 +92,14 @@ func (inv Inventory) Rejection(s versions.Selection) string {
 		return fmt.Sprintf("%s accepts %s up to %s", toolkit, pin.Tool, limit)
 	}
 	return ""
+}
+
+// Accepts reports whether the toolkit of a selection takes a version of a compiler. With no toolkit, any will do.
+func (inv Inventory) Accepts(s versions.Selection, compiler string, version versions.Version) bool {
+	wanted := tools.Choice(tools.Toolkit, s)
+	toolkit, found, _ := inv.Chosen(s, wanted.Tool) // Installing reports any error.
+	if !found {
+		toolkit = planned(wanted.Version)
+	}
+	return !WantsCompiler(s) || IsOpen(toolkit.Version) || inv.pairingFor(toolkit, tools.Named(compiler)).objection(version) == ""
 }

@@ -72,9 +72,11 @@ func (inv Inventory) PortableCompiler(s versions.Selection, toolkit versions.Ins
 	return p.kind.At(p.need(s, "").Example), err
 }
 
-// Picks reports whether a selection leaves it to cuenv to find nvcc a compiler.
+// Picks reports whether a selection leaves it to cuenv to find a compiler of the default kind: for nvcc, or to lend its C++ library.
 func (inv Inventory) Picks(s versions.Selection) bool {
-	return WantsCompiler(s) && !inv.Host.IsWindows() && tools.Choice(tools.HostCompiler, s).Origin == versions.FromSystem
+	kind := tools.Playing(tools.HostCompiler, s)
+	return WantsCompiler(s) && !inv.Host.IsWindows() && (kind.Compiler.Default || kind.Compiler.Prelude != nil) &&
+		s.Choice(tools.For(tools.HostCompiler).Name).Origin == versions.FromSystem
 }
 
 // InUse lists what a selection uses, even if that is too damaged to activate.

@@ -83,7 +83,8 @@ func (a *Activation) addCompat(i versions.Installation) {
 		return
 	}
 	machine := cuda.Fit{Graphics: a.inventory.Host.ReadGraphics()}
-	if machine.Driver != "" && machine.DriverVersion().Compare(version) < 0 && machine.CompatObjection(i.Version) == "" {
+	older := machine.Jetson != "" || machine.Driver != "" && machine.DriverVersion().Compare(version) < 0
+	if older && machine.CompatObjection(i.Version) == "" {
 		a.Change.Prepend("LD_LIBRARY_PATH", dir)
 		a.Compat = true
 	}

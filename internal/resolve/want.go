@@ -22,6 +22,8 @@ type Want struct {
 	Runtime bool
 	// Arch lists what a toolkit has to build for, where the choice leaves room for several series.
 	Arch []versions.Arch
+	// runsOn lists the architectures that a library should run on.
+	runsOn []versions.Arch
 }
 
 // Want returns what a selection asks of a tool.
@@ -34,6 +36,7 @@ func (inv Inventory) Want(s versions.Selection, tool string) (Want, error) {
 	if !tools.Is(tool, tools.Library) {
 		return w, nil
 	}
+	w.runsOn = s.Arch
 	if w.ForCUDA = inv.BuildFor(s); w.ForCUDA == "" {
 		return w, fault.WithHint(fmt.Errorf("%s has a build for each CUDA, and no toolkit is selected", tool),
 			"name one too, as in `cuenv use 12.4 %s`", w.Word())
@@ -68,6 +71,20 @@ func (inv Inventory) BuildFor(s versions.Selection) versions.Version {
 	return cuda.BuildOf(version)
 }
 
+// ToolkitOf returns the version of a selection's toolkit, as far as that is known, or "".
+func (inv Inventory) ToolkitOf(s versions.Selection) versions.Version {
+	choice := tools.Choice(tools.Toolkit, s)
+	if choice.Version == versions.System {
+		return ""
+	}
+	if i, found, _ := inv.Chosen(s, choice.Tool); found { // Activating it will report any error.
+		return i.Version
+	} else if IsOpen(choice.Version) {
+		return s.LockedVersion(choice.Tool)
+	}
+	return choice.Version
+}
+
 // IsOpen reports whether a choice of toolkit leaves room for several series.
 func IsOpen(v versions.Version) bool {
 	return v.IsRange() || v != versions.System && v == v.Truncate(1)
@@ -91,6 +108,9 @@ func (w Want) Accepts(i versions.Installation) bool {
 // Best is Find for a want. Where a compiler is wanted, a toolkit that has only its libraries comes last.
 func (inv Inventory) Best(w Want, accept func(versions.Installation) bool) (versions.Installation, bool, error) {
 	i, found, err := inv.Find(w.Spec, accept)
+	if found && w.ForCUDA != "" {
+		return inv.preferRunning(w, i, accept), true, nil
+	}
 	if !found || w.Runtime || !inv.LibrariesOnly(i) {
 		return i, found, err
 	}
@@ -99,6 +119,27 @@ func (inv Inventory) Best(w Want, accept func(versions.Installation) bool) (vers
 		return other, found, err
 	}
 	return i, true, nil
+}
+
+// preferRunning passes over a library that has dropped this machine's GPU, if an older one is here.
+// The GPUs are looked at only where that could change the choice, since such an answer cannot be remembered.
+func (inv Inventory) preferRunning(w Want, newest versions.Installation, accept func(versions.Installation) bool) versions.Installation {
+	tool := tools.Named(w.Tool)
+	limit := tool.LimitOf(newest.Version, w.ForCUDA)
+	others, _ := inv.Stored(w.Spec) // Finding the newest has reported any error.
+	others = slices.DeleteFunc(others, func(i versions.Installation) bool {
+		return !accept(i) || tool.LimitOf(i.Version, w.ForCUDA) == limit
+	})
+	if len(others) == 0 {
+		return newest
+	}
+	machine := cuda.Fit{Graphics: inv.Host.ReadGraphics()}
+	for _, i := range slices.Insert(others, 0, newest) {
+		if tool.LimitOf(i.Version, w.ForCUDA).Objection(machine, w.runsOn) == "" {
+			return i
+		}
+	}
+	return newest
 }
 
 // OwnCopy returns the tree of cuenv's that meets a want, passing over linked and found installations.
@@ -135,8 +176,8 @@ func (inv Inventory) Require(s versions.Selection, tool string) (versions.Instal
 	return i, fault.WithHint(fmt.Errorf("%s is not installed%s", what, why), "%s", cmp.Or(tools.Named(tool).Obtain, "run `"+command+"`"))
 }
 
-// Content returns a selection's options, with the toolkit's components that its other tools load.
-func Content(s versions.Selection) versions.Options {
+// Content returns how much of a tool a selection wants. The toolkit also gets the components that the other tools load.
+func Content(s versions.Selection, tool string) versions.Options {
 	options := s.Options
 	for _, choice := range s.Choices {
 		if choice.Version != versions.System {
@@ -144,5 +185,9 @@ func Content(s versions.Selection) versions.Options {
 		}
 	}
 	options.Components = slices.Compact(slices.Sorted(slices.Values(options.Components)))
+	options.Components = slices.DeleteFunc(options.Components, func(name string) bool { return tools.OwnerOf(name).Name != tool })
+	if !tools.Is(tool, tools.Toolkit) {
+		options.Profile = ""
+	}
 	return options
 }

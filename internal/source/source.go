@@ -36,6 +36,8 @@ type Query struct {
 	versions.Spec
 	// ForCUDA keeps to those with a build for that CUDA, if the tool has such builds.
 	ForCUDA versions.Version
+	// Toolkit, if set, is the release that a library is to serve. Builds that ask for a later one are listed only if there is no other.
+	Toolkit versions.Version
 	// Runtime includes toolkits of which the source has only the libraries.
 	Runtime bool
 }

@@ -47,7 +47,7 @@ func cudaToolkit() Tool {
 		Variables:    []string{"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"},
 		Commands: []string{
 			"nvcc", "ptxas", "nvlink", "fatbinary", "cuobjdump", "nvdisasm", "nvprune", "cu++filt",
-			"cuda-gdb", "cuda-memcheck", "compute-sanitizer", "nvprof", "ncu", "nsys",
+			"cuda-gdb", "cuda-memcheck", "compute-sanitizer", "nvprof", "ncu", "nsys", "nsys-ui", "tileiras",
 		},
 		Vital:    []string{"bin/nvcc" + fsutil.Exe, "bin/nvcc.real", "bin/ptxas" + fsutil.Exe, "nvvm/bin/cicc" + fsutil.Exe},
 		Discover: discoverToolkits,

@@ -20,9 +20,11 @@ func cudnn() Tool {
 		NVIDIA:    "cudnn",
 		Variables: []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME"},
 		Loads:     []string{"cublas", "nvrtc"},
-		Headers:   "cudnn*.h",
+		Headers:   "cudnn.h cudnn_*.h",
 		Libraries: "cudnn cudnn_*",
-		Caveat:    cudnnCaveat,
+		Limits: []Limit{{From: "8.5", GPU: "3.5"}, {From: "8.8", GPU: "5.0"}, {From: "9.11", GPU: "7.5"},
+			{From: "9.26", ForCUDA: "13", Driver: "615.71.9"}},
+		Caveat: cudnnCaveat,
 		Trial: Trial{
 			What: "a cuDNN program", Command: "nvcc", File: "cudnn.cpp", Flags: []string{"-lcudnn"},
 			Source: "#include <cudnn.h>\nint main() { return cudnnGetVersion() == 0; }\n",

@@ -51,6 +51,7 @@ func gcc() Tool {
 		},
 		OtherSources: []string{"compiler-explorer"},
 		Commands:     []string{"gcc", "g++"},
+		Components:   []Component{{Name: "gfortran", Package: "gfortran_impl_{platform}", Variable: "FC"}},
 		Command:      gccCommand,
 		Vital: []string{filepath.Join(gcctree.Host.Bin(""), "g++"), filepath.Join(gcctree.Host.Bin(""), "gcc"),
 			"bin/*g++", "libexec/gcc/*/*/cc1plus"},

@@ -65,11 +65,17 @@ func For(role Role) Tool {
 	return All()[slices.IndexFunc(All(), func(t Tool) bool { return t.Role == role && (role != HostCompiler || t.Compiler.Default) })]
 }
 
-// Playing returns the first tool of a role that s selects, or else For(role).
+// Playing returns the tool of a role that s selects, or else For(role). Of several, the one from the strongest place is taken,
+// or the first.
 func Playing(role Role, s versions.Selection) Tool {
-	for _, t := range All() {
-		if t.Role == role && s.Choice(t.Name).Version != versions.System {
-			return t
+	for _, origin := range []versions.Origin{versions.FromArgument, versions.FromVariable, versions.FromProject, versions.FromGlobal} {
+		for _, t := range All() {
+			if t.Role != role {
+				continue
+			}
+			if choice := s.Choice(t.Name); choice.Version != versions.System && choice.Origin == origin {
+				return t
+			}
 		}
 	}
 	return For(role)

@@ -38,7 +38,8 @@ type Tool struct {
 	Licence string
 	Conda   Conda
 	// NVIDIA is its name among NVIDIA's redistributable archives, if it is there.
-	NVIDIA string
+	NVIDIA   string
+	Archives Archives
 	// OtherSources names the other sources that have it.
 	OtherSources []string
 	// Obtain says how to get a tool that no source has.
@@ -49,8 +50,12 @@ type Tool struct {
 	// Loads names the components of the toolkit that it uses.
 	Loads []string
 	// Headers and Libraries are patterns for the names by which builds ask for it; a library is as -l names it.
-	// The first of Libraries is also the name of its CMake package.
+	// The first of each is the main one.
 	Headers, Libraries string
+	// Limits say, oldest first, what a library's releases need.
+	Limits []Limit
+	// Components are its optional parts. The toolkit's are in package cuda.
+	Components []Component
 	// Commands get shims once an installation has them.
 	Commands []string
 	// Command returns where an installation keeps one of its Commands. By default that is in bin.
@@ -82,10 +87,15 @@ type Tool struct {
 	Trial Trial
 }
 
-// Conda says how a tool is made of conda-forge's packages. In a name, {platform} stands for one such as linux-64.
+// Conda says how a tool is made of conda-forge's packages. In a name, {platform} stands for one such as linux-64, and {major}
+// for each of Known.
 type Conda struct {
 	// Packages are the tool's own. The first is asked for, and has the tool's version.
 	Packages []string
+	// Parts are further packages of the same version, which the first does not bring by itself.
+	Parts []Part
+	// Build, if set, is a pattern for the builds to take.
+	Build string
 	// With are specs to install along with it.
 	With []string
 	// First is the oldest release that this works for.
@@ -94,6 +104,32 @@ type Conda struct {
 	RunOnly []string
 	// Shape, if set, turns the fresh prefix at dir into the tool's usual layout.
 	Shape func(m Machine, dir string) error
+}
+
+// Part is one of a library's packages on conda-forge.
+type Part struct {
+	Name string
+	// From is the first release that has it.
+	From versions.Version
+	// Optional says that a release is of use without it.
+	Optional bool
+}
+
+// Archives says what is unusual about a library's archives at NVIDIA.
+type Archives struct {
+	// Key is its name inside a manifest, if that is not the product's.
+	Key string
+	// Unnamed lists the CUDAs that an archive serves whose name has none. If it serves several, each has its own directory in lib.
+	Unnamed func(version versions.Version) []versions.Version
+	// Catalogue lists the archives of a product that has no manifests: a platform, a path, a SHA-256 and a size on each line.
+	Catalogue string
+}
+
+// Component is an optional part of a tool, and a program of that name.
+type Component struct {
+	Name string
+	// Package is conda-forge's, and Variable gets the program's path.
+	Package, Variable string
 }
 
 // Compiler describes a kind of host compiler.
@@ -109,9 +145,27 @@ type Compiler struct {
 	// Bin, if set, returns the directory of an installed tree that holds the plain names.
 	// Those in the sealed one build against the tree's own old glibc.
 	Bin func(i versions.Installation, sealed bool) string
+	// Prelude, if set, returns lines of shell that add to its arguments. Such a compiler has no C++ library of its own.
+	Prelude func(Surroundings) string
+	// Warning, if set, says what a version cannot do with a toolkit although nvcc accepts it, or returns nil.
+	Warning func(toolkit, version versions.Version) error
 	// Runtime, if set, returns the directory of a tree that holds its libstdc++. RuntimeVariable names a tree whose own goes first.
 	Runtime         func(tree string) string
 	RuntimeVariable string
+}
+
+// Surroundings is what a compiler is used with.
+type Surroundings struct {
+	Machine
+	Compiler versions.Installation
+	// Toolkit may be zero. So may Library, the compiler of the default kind whose C++ library serves in place of the system's.
+	Toolkit, Library versions.Installation
+	// Sealed says that Library's old glibc has to serve too.
+	Sealed bool
+	// Arch lists the GPUs that the project builds for.
+	Arch []versions.Arch
+	// Generate returns a directory that will hold one file.
+	Generate func(name, text string) string
 }
 
 // Loader says where an installation keeps its OpenCL loader and drivers.

@@ -4,8 +4,10 @@ import (
 	"strings"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
@@ -52,6 +54,11 @@ func (v *visit) checkFit() {
 			level = Error
 		}
 		v.add(flaw.About, level, flaw.Fix, "%s", flaw.Cause)
+	}
+	for _, active := range v.Activation.Active {
+		if err := tools.Unfit(active.Installation, v.Fit, nil); err != nil {
+			v.add("gpu", Error, fault.Hint(err), "%v", err)
+		}
 	}
 	switch _, known := cuda.ReleaseOf(v.Toolkit.Version); {
 	case v.Toolkit.Version == "" || v.Fit.Driver == "" || v.Fit.DriverFlaw(v.Toolkit.Version).Level != cuda.Runs:

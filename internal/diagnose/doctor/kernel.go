@@ -38,8 +38,8 @@ func (v *visit) inScratch(check func(dir string)) {
 func (v *visit) checkKernel(ctx context.Context, dir string) {
 	trial := tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
 	worst := v.Fit.Worst(v.Toolkit.Version)
-	if worst.About == "driver" && worst.Level == cuda.Limited && v.Fit.Arch() != "" { // As the finding about the driver advises.
-		trial.Flags = []string{"-arch=" + v.Fit.Arch()}
+	if worst.Level < cuda.Cannot && v.Fit.Arch(v.Toolkit.Version) != "" { // nvcc's default may not run on this GPU, or need a newer driver.
+		trial.Flags = []string{"-arch=" + v.Fit.Arch(v.Toolkit.Version)}
 	}
 	env := v.Activation.Change.Maintain(v.Inherited) // A hooked shell is tried as it is, with whatever others have put first.
 	if output, err := proc.Build(ctx, trial, env, v.Activation, dir); err != nil {

@@ -116,7 +116,7 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 			return string(gpus[0].Capability)
 		}
 	case "arch":
-		return f.Fit.Arch()
+		return f.Fit.Arch(f.Toolkit.Version)
 	case "driver":
 		return f.Fit.Driver
 	case "driver_cuda":
@@ -151,7 +151,10 @@ func (f *Facts) lookUp(name string, group func(string) string) string {
 // target describes the releases that build for an architecture, such as 86: their range, or the one nearest to the toolkit in use.
 func (f *Facts) target(name, number string) string {
 	split := len(number) - 1
-	first, last := cuda.ReleasesFor(versions.Version(number[:split] + "." + number[split:]))
+	first, last := cuda.ReleasesOf(versions.Arch(number[:split] + number[split:]))
+	if last == "" && first != "" {
+		last = cuda.Releases()[len(cuda.Releases())-1].Series
+	}
 	switch {
 	case first == "":
 		return ""

@@ -119,7 +119,11 @@ func (l layout) sealedDriver(view systemView, linkerDir string) driver {
 
 func (d driver) write(home string, l layout) error {
 	bin := d.mode.Bin(home)
-	for name, program := range map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"} {
+	programs := map[string]string{"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++", "cpp": "cpp"}
+	if fsutil.Direct.IsProgram(filepath.Join(home, l.programPrefix+"gfortran")) {
+		programs["gfortran"] = "gfortran"
+	}
+	for name, program := range programs {
 		script := fmt.Sprintf(driverScript, d.mode, name, l.programPrefix+program, strings.TrimSpace(d.flags), d.prelude, l.version)
 		if err := fsutil.Replace(filepath.Join(bin, name), []byte(script), 0o777); err != nil {
 			return err

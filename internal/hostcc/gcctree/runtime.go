@@ -18,7 +18,7 @@ const RuntimeVariable = "_CUENV_GCC_RUNTIME"
 // Runtime returns that directory of the installed gcc at home.
 func Runtime(home string) string { return filepath.Join(home, runtimeDir) }
 
-var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "*san"}
+var runtimeLibraries = []string{"stdc++", "gcc_s", "gomp", "atomic", "quadmath", "itm", "gfortran", "*san"}
 
 func linkRuntime(home, libraries string) error {
 	if err := os.MkdirAll(Runtime(home), 0o777); err != nil {

@@ -3,6 +3,7 @@
 package conda
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ type recipe struct {
 	first versions.Version
 	// packages are those whose records releases and specs read.
 	packages []string
-	releases func(c catalogue, forCUDA versions.Version) []versions.Version
+	releases func(c catalogue, q source.Query) []versions.Version
 	// specs returns what to ask micromamba for, and which components that covers.
 	specs func(c catalogue, r source.Request) (specs, components []string, err error)
 	// keeps, if set, says which of the solved packages are installed.
@@ -46,9 +47,9 @@ func (s *Source) recipe(name string) (r recipe, carried bool) {
 	case tool.Role == tools.Toolkit:
 		r = cudaRecipe()
 	case tool.Role == tools.Library:
-		r = libraryRecipe(tool.Conda.Packages)
+		r = libraryRecipe(tool.Conda, s.machine)
 	default:
-		r = programRecipe(tool.Conda, subdir, s.machine)
+		r = programRecipe(tool, subdir, s.machine)
 	}
 	r.first = tool.Conda.First
 	return r, true
@@ -90,7 +91,7 @@ func (s *Source) Releases(ctx context.Context, spec source.Query) ([]versions.Ve
 		return nil, source.ErrNotCarried
 	}
 	c, err := s.catalogue(ctx, spec.Tool, r)
-	return slices.DeleteFunc(r.releases(c, spec.ForCUDA), func(v versions.Version) bool { return v.Below(r.first) }), err
+	return slices.DeleteFunc(r.releases(c, spec), func(v versions.Version) bool { return v.Below(r.first) }), err
 }
 
 func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogue, error) {
@@ -101,8 +102,8 @@ func (s *Source) catalogue(ctx context.Context, tool string, r recipe) (catalogu
 	if err != nil {
 		return nil, err
 	}
-	s.catalogues[tool] = answer.Result.Packages
-	return answer.Result.Packages, nil
+	s.catalogues[tool] = catalogue(answer.Result.Packages).forMachine(s.machine.Host)
+	return s.catalogues[tool], nil
 }
 
 // Plan implements source.Source.
@@ -118,6 +119,10 @@ func (s *Source) Plan(ctx context.Context, request source.Request) (source.Plan,
 	specs, components, err := r.specs(c, request)
 	if err != nil {
 		return source.Plan{}, err
+	}
+	if toolkit := cmp.Or(request.ForCUDA, request.Version); (request.ForCUDA != "" || tools.Is(request.Tool, tools.Toolkit)) &&
+		s.machine.Host.NeedsJetsonBuild(toolkit) {
+		specs = append(specs, armVariantPackage+"=*="+jetsonVariant)
 	}
 	if _, lacking, _ := c.staticSpecs(request); len(lacking) > 0 { // The specs have reported any error.
 		s.mamba.ui.Say("%s has no static archives of %s for cuda %s", Name, strings.Join(lacking, ", "), request.Version)

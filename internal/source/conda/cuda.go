@@ -37,7 +37,8 @@ var componentPackages = map[string]string{
 	"cuxxfilt": "cuda-cuxxfilt", "nvdisasm": "cuda-nvdisasm", "nvprune": "cuda-nvprune",
 	"gdb": "cuda-gdb", "sanitizer": "cuda-sanitizer-api", "cupti": "cuda-cupti-dev",
 	"nvprof": "cuda-nvprof", "nsight-compute": "nsight-compute", "opencl": "cuda-opencl-dev",
-	cuda.CompatComponent: compatPackage,
+	cuda.CompatComponent: compatPackage, cuda.TileComponent: "cuda-tileiras",
+	"nsight-systems": "nsight-systems-cli", "nsight-systems-ui": "nsight-systems",
 }
 
 func cudaRecipe() recipe {
@@ -52,7 +53,7 @@ func cudaRecipe() recipe {
 
 // cudaReleases lists the releases that have a compiler and a runtime. Where a
 // mirror has no package that names the update, the release is plain X.Y.
-func cudaReleases(c catalogue, _ versions.Version) []versions.Version {
+func cudaReleases(c catalogue, _ source.Query) []versions.Version {
 	var releases []versions.Version
 	for _, nvcc := range c.versionsOf(nvccPackage) {
 		series := nvcc.Truncate(2)
@@ -78,6 +79,9 @@ func (c catalogue) offers(name string, series versions.Version) bool {
 		lowest := r.oldestCUDA()
 		if name == compatPackage {
 			lowest = versions.Version(r.Version)
+		}
+		if strings.HasPrefix(name, "nsight-systems") { // It is tied to a major version only.
+			return r.Name == name && lowest.Matches(series.Truncate(1)) && cuda.AtMost(lowest, series)
 		}
 		return r.Name == name && lowest.Matches(series)
 	})

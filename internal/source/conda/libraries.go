@@ -6,42 +6,83 @@ import (
 	"slices"
 	"strings"
 
+	"cuenv/internal/cuda"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/hostcc"
 	"cuenv/internal/source"
+	"cuenv/internal/store"
+	"cuenv/internal/tools"
 	"cuenv/versions"
 )
 
-// libraryRecipe is for a library that has a build for each CUDA. It is made of own, the first
+// libraryRecipe is for a library that has a build for each CUDA. It is made of its own packages, the first
 // of which is asked for, and never of what the toolkit supplies, such as cuBLAS.
-func libraryRecipe(own []string) recipe {
+func libraryRecipe(d tools.Conda, m tools.Machine) recipe {
+	own := slices.Clone(d.Packages)
+	for _, part := range d.Parts {
+		own = append(own, part.Name)
+	}
 	return recipe{
 		packages: own,
-		releases: func(c catalogue, forCUDA versions.Version) []versions.Version {
-			return c.buildsOf(own, forCUDA).versionsOf(own[0])
+		releases: func(c catalogue, q source.Query) []versions.Version {
+			builds := c.buildsOf(d, q.ForCUDA)
+			suitable := slices.DeleteFunc(slices.Clone(builds), func(b record) bool { return !cuda.AtMost(b.oldestCUDA(), q.Toolkit) })
+			if list := suitable.versionsOf(own[0]); slices.ContainsFunc(list, func(v versions.Version) bool { return v.Matches(q.Version) }) {
+				return list
+			}
+			return builds.versionsOf(own[0])
 		},
 		specs: func(c catalogue, r source.Request) (specs, components []string, err error) {
 			specs = []string{own[0] + "==" + string(r.Version), seriesPackage + "=" + string(r.ForCUDA)}
 			if r.ForCUDA.Compare("11") < 0 { // Its builds depend on this, and a mirror may have no cuda-version so old.
 				specs[1] = oldRuntimePackage + "=" + string(r.ForCUDA)
 			}
-			builds := slices.DeleteFunc(c.buildsOf(own, r.ForCUDA), func(b record) bool { return b.Version != string(r.Version) })
-			if len(builds) > 0 && r.Locked == nil { // Old builds name no cuda-version for the solver to go by.
-				specs[0] += "=" + slices.MaxFunc(builds, func(a, b record) int { return a.BuildNumber - b.BuildNumber }).Build
+			builds := slices.DeleteFunc(c.buildsOf(d, r.ForCUDA), func(b record) bool { return b.Version != string(r.Version) })
+			if len(builds) == 0 {
+				return specs, nil, nil
+			}
+			build := slices.MaxFunc(builds, func(a, b record) int { return a.BuildNumber - b.BuildNumber })
+			if r.Locked == nil { // Old builds name no cuda-version for the solver to go by.
+				specs[0] += "=" + build.Build
+			}
+			for _, part := range d.Parts {
+				listed := slices.ContainsFunc(r.Locked, func(p store.Package) bool { return p.Name == part.Name })
+				if c.hasPart(build, part.Name) && (!part.Optional || r.Locked == nil || listed) {
+					specs = append(specs, part.Name+"=="+string(r.Version))
+				}
 			}
 			return specs, nil, nil
 		},
 		keeps: func(name string) bool { return slices.Contains(own, name) || name == "libstdcxx" },
-		shape: shapeLibrary,
+		shape: func(dir string, linked []record) error {
+			if err := shapeLibrary(dir, linked); err != nil || d.Shape == nil {
+				return err
+			}
+			return d.Shape(m, dir)
+		},
 	}
 }
 
-// buildsOf lists the builds of own[0] for a CUDA, or for any, leaving out those whose other parts a mirror lacks.
-func (c catalogue) buildsOf(own []string, forCUDA versions.Version) catalogue {
+// buildsOf lists a library's builds for a CUDA, or for any, leaving out those whose other packages a mirror lacks.
+func (c catalogue) buildsOf(d tools.Conda, forCUDA versions.Version) catalogue {
 	return slices.DeleteFunc(slices.Clone(c), func(r record) bool {
-		return r.Name != own[0] || forCUDA != "" && !r.oldestCUDA().Matches(forCUDA) || slices.ContainsFunc(own[1:], func(part string) bool {
-			_, needed := r.constraint(part)
-			return needed && !slices.ContainsFunc(c, func(p record) bool { return p.Name == part && p.Version == r.Version })
+		return r.Name != d.Packages[0] || forCUDA != "" && !r.oldestCUDA().Matches(forCUDA) ||
+			slices.ContainsFunc(d.Packages[1:], func(name string) bool {
+				_, needed := r.constraint(name)
+				return needed && !c.hasPart(r, name)
+			}) ||
+			slices.ContainsFunc(d.Parts, func(part tools.Part) bool {
+				return !part.Optional && versions.Version(r.Version).Compare(part.From) >= 0 && !c.hasPart(r, part.Name)
+			})
+	})
+}
+
+// hasPart reports whether there is a package of that name that goes with a build.
+func (c catalogue) hasPart(build record, name string) bool {
+	return slices.ContainsFunc(c, func(p record) bool {
+		return p.Name == name && p.Version == build.Version && !slices.ContainsFunc(p.Depends, func(dependency string) bool {
+			words := strings.Fields(dependency)
+			return len(words) == 3 && words[0] == build.Name && words[2] != build.Build && !strings.Contains(words[2], "*")
 		})
 	})
 }

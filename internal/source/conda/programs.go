@@ -10,19 +10,40 @@ import (
 )
 
 // programRecipe is for a tool whose descriptor says all there is to say, such as a host compiler.
-func programRecipe(c tools.Conda, subdir string, m tools.Machine) recipe {
-	forPlatform := func(names []string) (expanded []string) {
-		for _, name := range names {
-			expanded = append(expanded, strings.ReplaceAll(name, "{platform}", subdir))
-		}
-		return expanded
+func programRecipe(tool tools.Tool, subdir string, m tools.Machine) recipe {
+	c := tool.Conda
+	expand := func(name string, version versions.Version) string {
+		return strings.NewReplacer("{platform}", subdir, "{major}", string(version.Truncate(1))).Replace(name)
 	}
-	own := forPlatform(c.Packages)
+	mains := []string{expand(c.Packages[0], "")}
+	if strings.Contains(c.Packages[0], "{major}") {
+		mains = nil
+		for _, series := range tool.Known {
+			mains = append(mains, expand(c.Packages[0], series))
+		}
+	}
 	return recipe{
-		packages: own,
-		releases: func(c catalogue, _ versions.Version) []versions.Version { return c.versionsOf(own[0]) },
+		packages: mains,
+		releases: func(all catalogue, _ source.Query) (list []versions.Version) {
+			all = slices.DeleteFunc(slices.Clone(all), func(r record) bool {
+				return !strings.HasPrefix(r.Build, strings.TrimSuffix(c.Build, "*"))
+			})
+			for _, name := range mains {
+				list = append(list, all.versionsOf(name)...)
+			}
+			return list
+		},
 		specs: func(_ catalogue, r source.Request) (specs, components []string, err error) {
-			return append([]string{own[0] + "==" + string(r.Version)}, forPlatform(c.With)...), nil, nil
+			specs = []string{strings.TrimSuffix(expand(c.Packages[0], r.Version)+"=="+string(r.Version)+"="+c.Build, "=")}
+			for _, name := range c.With {
+				specs = append(specs, expand(name, r.Version))
+			}
+			for _, component := range tool.Components {
+				if slices.Contains(r.Required, component.Name) {
+					specs, components = append(specs, expand(component.Package, r.Version)+"=="+string(r.Version)), append(components, component.Name)
+				}
+			}
+			return specs, components, nil
 		},
 		shape: func(dir string, linked []record) error {
 			for _, p := range linked {
@@ -32,7 +53,8 @@ func programRecipe(c tools.Conda, subdir string, m tools.Machine) recipe {
 					}
 				}
 			}
-			if c.Shape == nil {
+			// Or it is an addition.
+			if c.Shape == nil || !slices.ContainsFunc(linked, func(p record) bool { return slices.Contains(mains, p.Name) }) {
 				return nil
 			}
 			return c.Shape(m, dir)

@@ -34,8 +34,8 @@ func runtimePackages() (names []string) {
 
 // withOldRuntimes makes the toolkit's recipe list those releases too.
 func withOldRuntimes(r recipe) recipe {
-	r.first, r.releases = "9.2", func(c catalogue, forCUDA versions.Version) []versions.Version {
-		return append(c.versionsOf(oldRuntimePackage), cudaReleases(c, forCUDA)...)
+	r.first, r.releases = "9.2", func(c catalogue, q source.Query) []versions.Version {
+		return append(c.versionsOf(oldRuntimePackage), cudaReleases(c, q)...)
 	}
 	return r
 }

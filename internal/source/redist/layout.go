@@ -1,6 +1,7 @@
 package redist
 
 import (
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/source/archive"
+	"cuenv/versions"
 )
 
 // placeOf lays one package's archive over the others.
@@ -27,6 +29,10 @@ func placeOf(name string) archive.Place {
 			return path.Join("compat", path.Base(entry))
 		case name == compatPackage:
 			return ""
+		case name == profilerPackage && !strings.Contains("/"+entry, "/target-"): // The viewer is most of it.
+			return ""
+		case name == profilerPackage || name == viewerPackage:
+			return path.Join(profilerPackage, entry)
 		case name == nsightPackage: // It has a bin and a lib of its own.
 			return path.Join(nsightPackage, entry)
 		}
@@ -35,7 +41,7 @@ func placeOf(name string) archive.Place {
 }
 
 // arrange makes a CUDA_HOME of the merged archives, which have lib where nvcc looks for lib64.
-func arrange(dir, final string, h host.Host) error {
+func arrange(dir, final string, h host.Host, version versions.Version) error {
 	if h.IsWindows() {
 		return nil
 	}
@@ -43,13 +49,13 @@ func arrange(dir, final string, h host.Host) error {
 		return err
 	}
 	// The targets directory is for tools with its path built in; nvcc needs both of its links or neither.
-	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget() + "/include": "../../include",
-		h.CUDATarget() + "/lib": "../../lib"} {
+	for name, target := range map[string]string{"lib64": "lib", h.CUDATarget(version) + "/include": "../../include",
+		h.CUDATarget(version) + "/lib": "../../lib"} {
 		if err := fsutil.LinkIfAbsent(target, filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
-	if err := launchNsight(dir); err != nil {
+	if err := errors.Join(launchNsight(dir), launchProfiler(dir, h)); err != nil {
 		return err
 	}
 	root := regexp.MustCompile(`(?m)^cudaroot=.*$`)
@@ -75,4 +81,18 @@ func launchNsight(dir string) error {
 		}
 	}
 	return nil
+}
+
+// launchProfiler gives Nsight Systems its places in bin. Its archive has a target directory for each CPU that it can profile.
+func launchProfiler(dir string, h host.Host) (err error) {
+	for name, place := range map[string]string{"nsys": "target-linux-*/nsys", "nsys-ui": "host-linux-*/nsys-ui"} {
+		for _, depth := range []string{"", "*/", "*/*/"} {
+			for _, program := range fsutil.Direct.Glob(dir, profilerPackage+"/"+depth+place) {
+				if inside, _ := fsutil.Below(dir, program); h.CheckProgram(program) == nil {
+					err = errors.Join(err, cuda.HomeAt(fsutil.Direct, dir).Launch(name, inside))
+				}
+			}
+		}
+	}
+	return err
 }

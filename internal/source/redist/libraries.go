@@ -1,17 +1,22 @@
 package redist
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"cuenv/internal/fsutil"
+	"cuenv/internal/fault"
 	"cuenv/internal/source"
 	"cuenv/internal/source/archive"
+	"cuenv/internal/source/download"
+	"cuenv/internal/source/vendorfile"
 	"cuenv/internal/store"
 	"cuenv/internal/tools"
 	"cuenv/versions"
@@ -19,56 +24,107 @@ import (
 
 const parallelManifests = 6
 
-// libraryBuilds returns the archives that may match a query, by the library's own four-part version.
-// Only a release's manifest says which CUDA it was built for.
-func (s *Source) libraryBuilds(ctx context.Context, q source.Query) (map[versions.Version]wantedPackage, error) {
-	product := tools.Named(q.Tool).NVIDIA
-	labels, err := s.labelsOf(ctx, product)
+// libraryArchive is one file of a library, with the CUDAs that it serves.
+type libraryArchive struct {
+	wantedPackage
+	version  versions.Version
+	platform string
+	builds   []versions.Version
+}
+
+// libraryBuilds returns the archives for this machine that may match a query, by the library's own four-part version.
+func (s *Source) libraryBuilds(ctx context.Context, q source.Query) (map[versions.Version]libraryArchive, error) {
+	tool := tools.Named(q.Tool)
+	all, err := s.catalogued(tool), error(nil)
+	if tool.Archives.Catalogue == "" {
+		all, err = s.inManifests(ctx, tool, q.Version)
+	}
+	builds, platforms := map[versions.Version]libraryArchive{}, map[string]bool{}
+	for _, a := range all {
+		platforms[a.platform] = true
+		if slices.ContainsFunc(a.builds, func(build versions.Version) bool {
+			return build == cmp.Or(q.ForCUDA, build) && a.platform == s.Host.NVIDIAPlatform(build)
+		}) {
+			builds[a.version] = a
+		}
+	}
+	if own := s.Host.NVIDIAPlatform(q.ForCUDA); len(all) > 0 && len(builds) == 0 && !platforms[own] {
+		return nil, fault.WithHint(fmt.Errorf("it has no %s for %s", q.Spec, own), "it has that for %s",
+			strings.Join(slices.Sorted(maps.Keys(platforms)), ", "))
+	}
+	return builds, err
+}
+
+// inManifests reads the releases that may match a version. Only a release's manifest says which CUDA it was built for.
+func (s *Source) inManifests(ctx context.Context, tool tools.Tool, wanted versions.Version) (all []libraryArchive, err error) {
+	labels, err := s.labelsOf(ctx, tool.NVIDIA)
 	if err != nil {
 		return nil, err
 	}
-	// Three-part labels go last, and so win: a four-part one holds a single build and does not say for which CUDA.
+	// Three-part labels go last, and so win: a four-part one may hold a single build and not say for which CUDA.
 	releases := slices.SortedFunc(maps.Keys(labels), func(a, b versions.Version) int { return b.Compare(a) })
 	releases = slices.DeleteFunc(releases, func(v versions.Version) bool {
-		return !v.Matches(q.Version) && !q.Version.Lowest().Matches(v.Truncate(3))
+		return !v.Matches(wanted) && !wanted.Lowest().Matches(v.Truncate(3))
 	})
 	manifests := make([]manifest, len(releases))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelManifests)
 	for n, release := range releases {
 		group.Go(func() (err error) {
-			manifests[n], err = s.manifest(ctx, product, labels[release])
+			manifests[n], err = s.manifest(ctx, tool.NVIDIA, labels[release])
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	builds := map[versions.Version]wantedPackage{}
+	key := cmp.Or(tool.Archives.Key, tool.NVIDIA)
 	for _, m := range manifests {
-		version, err := versions.ParseVersion(m[product].version)
-		if f, ok := m.build(product, s.Host.NVIDIAPlatform(), q.ForCUDA); ok && err == nil {
-			builds[version] = s.wanted(product, m, product, f)
+		version, _ := versions.ParseVersion(m[key].version)
+		for platform, variants := range m[key].platforms {
+			for _, variant := range slices.Sorted(maps.Keys(variants)) {
+				if f := variants[variant]; version != "" {
+					all = append(all, libraryArchive{s.wanted(tool.NVIDIA, m, key, f), version, platform, tool.BuildsIn(path.Base(f.Path), version)})
+				}
+			}
 		}
 	}
-	return builds, nil
+	return all, nil
+}
+
+// catalogued returns the archives that a descriptor lists itself.
+func (s *Source) catalogued(tool tools.Tool) (all []libraryArchive) {
+	for line := range strings.Lines(tool.Archives.Catalogue) {
+		fields := strings.Fields(line)
+		if len(fields) != 4 || fields[0] == "#" {
+			continue
+		}
+		name, sum := path.Base(fields[1]), strings.TrimPrefix(fields[2], "-")
+		size, _ := strconv.ParseInt(fields[3], 10, 64)
+		version := tools.VersionInName(name)
+		all = append(all, libraryArchive{wantedPackage{
+			store.Package{Name: tool.Name, Version: string(version), SHA256: sum, Size: size},
+			download.File{Name: name, URL: s.Mirror + "/compute/" + fields[1], Checksum: sum, Size: size},
+		}, version, fields[0], tool.BuildsIn(name, version)})
+	}
+	return all
 }
 
 func (s *Source) planLibrary(ctx context.Context, r source.Request) (source.Plan, error) {
 	builds, err := s.libraryBuilds(ctx, source.Query{Spec: versions.Spec{Tool: r.Tool, Version: r.Version}, ForCUDA: r.ForCUDA})
-	w, ok := builds[r.Version]
+	a, ok := builds[r.Version]
 	if err != nil {
 		return source.Plan{}, err
 	} else if !ok {
 		return source.Plan{}, fmt.Errorf("it has no such build for cuda %s", r.ForCUDA)
 	}
-	return source.Plan{Size: w.file.Size, Packages: []store.Package{w.record}, Licence: tools.Named(r.Tool).Licence,
+	return source.Plan{Size: a.file.Size, Packages: []store.Package{a.record}, Licence: tools.Named(r.Tool).Licence,
 		Fetch: func(ctx context.Context, dir, _ string) ([]store.Package, error) {
-			packages, err := s.fetch(ctx, r.Tool+" "+string(r.Version), []wantedPackage{w}, dir,
+			packages, err := s.fetch(ctx, r.Tool+" "+string(r.Version), []wantedPackage{a.wantedPackage}, dir,
 				func(string) archive.Place { return archive.BelowTop })
-			if err != nil || s.Host.IsWindows() {
-				return packages, err
+			if err != nil {
+				return nil, err
 			}
-			return packages, fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
+			return packages, vendorfile.ArrangeLibrary(dir, r.ForCUDA, s.Host)
 		}}, nil
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path"
 	"path/filepath"
 	"strings"
 
-	"cuenv/internal/cuda"
 	"cuenv/internal/source/download"
 	"cuenv/versions"
 )
@@ -108,19 +106,6 @@ func (f packageFile) checksum() string { return strings.ToLower(cmp.Or(f.SHA256,
 func (m manifest) file(name, platform string, toolkit versions.Version) (packageFile, bool) {
 	for _, variant := range []string{"cuda" + string(toolkit.Truncate(2)), "cuda" + string(toolkit.Truncate(1)), ""} {
 		if f, ok := m[name].platforms[platform][variant]; ok {
-			return f, true
-		}
-	}
-	return packageFile{}, false
-}
-
-// build returns a library's archive for a CUDA, or for any if forCUDA is "". An archive
-// that stands under no variant says in its name which CUDA it is for.
-func (m manifest) build(name, platform string, forCUDA versions.Version) (packageFile, bool) {
-	for _, f := range m[name].platforms[platform] {
-		_, rest, named := strings.Cut(path.Base(f.Path), "_cuda")
-		toolkit, _, _ := strings.Cut(rest, "-")
-		if named && (forCUDA == "" || cuda.BuildNamed(versions.Version(toolkit)) == forCUDA) {
 			return f, true
 		}
 	}

@@ -1,7 +1,6 @@
 package redist
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -72,8 +71,7 @@ func TestEveryRealManifestPlansForEachPlatform(t *testing.T) {
 			testkit.Contains(t, strings.Join(solver, " "), "libcublas", "libcusolver", "libcusparse")
 			testkit.Equal(t, slices.Contains(solver, "libnvjitlink"), !version.Matches("11"))
 		}
-		_, _, err := m.choose(source.Request{Version: version}, "linux-i686")
-		testkit.Contains(t, fmt.Sprint(err), "for linux-i686")
+		testkit.Equal(t, m.hasToolkit("linux-i686", version), false)
 	})
 }
 
@@ -124,18 +122,4 @@ func FuzzManifest(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestAnArchiveNamedForCUDA10IsFor102Alone(t *testing.T) {
-	for name, want := range map[string]string{"_cuda10": "10.2", "_cuda10.2": "10.2", "_cuda11.5": "11", "_cuda11": "11", "": ""} {
-		m := manifest{"cudnn": {platforms: map[string]map[string]packageFile{"p": {"": {Path: "cudnn/p/cudnn-p-8.7.0.84" +
-			name + "-archive.tar.xz"}}}}}
-		got := ""
-		for _, toolkit := range []versions.Version{"10.0", "10.1", "10.2", "11", "12"} {
-			if _, ok := m.build("cudnn", "p", toolkit); ok {
-				got += string(toolkit)
-			}
-		}
-		testkit.Equal(t, got, want)
-	}
 }

@@ -119,15 +119,20 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 	if err != nil {
 		return source.Plan{}, err
 	}
-	names, components, err := m.choose(r, s.Host.NVIDIAPlatform())
+	platform := s.Host.NVIDIAPlatform(r.Version)
+	if !m.hasToolkit(platform, r.Version) {
+		return source.Plan{}, s.noToolkitFor(ctx, r.Version, m, labels)
+	}
+	products := s.addOddPackages(ctx, m, r, platform)
+	names, components, err := m.choose(r, platform)
 	plan := source.Plan{Components: components, Licence: tools.For(tools.Toolkit).Licence}
 	if err != nil || len(names) == 0 {
 		return plan, err
 	}
 	var wanted []wantedPackage
 	for _, name := range names {
-		f, _ := m.file(name, s.Host.NVIDIAPlatform(), r.Version)
-		w := s.wanted(toolkit, m, name, f)
+		f, _ := m.file(name, platform, r.Version)
+		w := s.wanted(cmp.Or(products[name], toolkit), m, name, f)
 		wanted, plan.Size, plan.Packages = append(wanted, w), plan.Size+w.file.Size, append(plan.Packages, w.record)
 	}
 	// The largest first, so that the last to finish is short.
@@ -137,7 +142,7 @@ func (s *Source) Plan(ctx context.Context, r source.Request) (source.Plan, error
 		if err != nil {
 			return nil, err
 		}
-		return packages, arrange(dir, final, s.Host)
+		return packages, arrange(dir, final, s.Host, r.Version)
 	}
 	return plan, nil
 }

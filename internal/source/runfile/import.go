@@ -116,6 +116,14 @@ func (im Importer) identify(ctx context.Context, c *vendorfile.Contents, file st
 		var cudnn vendorfile.CuDNN
 		cudnn, err = c.ArrangeCuDNN()
 		add("cudnn", cudnn.Version, cudnn.Root, tools.Named("cudnn").Licence).ForCUDA = cudnn.ForCUDA
+	case c.HasLibrary():
+		var libraries []vendorfile.Library
+		if libraries, err = c.ArrangeLibraries(); err != nil {
+			return nil, err
+		}
+		for _, l := range libraries {
+			add(l.Tool.Name, l.Version, l.Root, l.Tool.Licence).ForCUDA = l.ForCUDA
+		}
 	case c.HasAMDSDK():
 		add("amd-app-sdk", version, c.Main(), "the licence in its installer").Terms, err = c.ArrangeAMDSDK()
 	case gcc != "":

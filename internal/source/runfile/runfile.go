@@ -41,7 +41,7 @@ func (s Source) listed(tool string) []vendorfile.Listed {
 		holds := tools.Is(tool, tools.Toolkit) && l.Kind != vendorfile.SDKKind ||
 			tools.Is(tool, tools.Samples) &&
 				(l.Kind == vendorfile.SDKKind || l.Kind == vendorfile.ToolkitKind && l.Version.Compare("5") > 0 && !s.Host.IsWindows())
-		return !holds || !source.Lists(Name, tool) || l.Platform != s.Host.NVIDIAPlatform()
+		return !holds || !source.Lists(Name, tool) || l.Platform != s.Host.NVIDIAPlatform(l.Version)
 	})
 }
 

@@ -29,7 +29,7 @@ func PutPackage(t *archive.Target, r io.Reader, h host.Host) error {
 // placeDistributed takes the first rule that matches. Left out are the scripts and links that name paths under /usr.
 func placeDistributed(name string, h host.Host) string {
 	const private = "usr/lib/nvidia-cuda-toolkit/"
-	system, include, lib := "usr/lib/"+h.Multiarch()+"/", h.CUDATarget()+"/include/", h.CUDATarget()+"/lib/"
+	system, include, lib := "usr/lib/"+h.Multiarch()+"/", h.CUDATarget("")+"/include/", h.CUDATarget("")+"/lib/"
 	if slices.Contains([]string{"usr/bin/nvcc", private + "bin/gcc", private + "bin/g++", private + "bin/nvcc.profile"}, name) {
 		return ""
 	}
@@ -75,7 +75,7 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/%[1]s/lib/stubs" "-L$(TOP)/%[1]s/lib"
 // ArrangeDistribution makes a CUDA_HOME of the files at dir, which may have joined an installed toolkit.
 func ArrangeDistribution(dir string, h host.Host) error {
 	home := cuda.HomeAt(fsutil.Direct, dir)
-	if !fsutil.Direct.IsProgram(home.NVCC()) || !fsutil.Direct.Exists(filepath.Join(dir, h.CUDATarget(), "include/cuda_runtime_api.h")) {
+	if !fsutil.Direct.IsProgram(home.NVCC()) || !fsutil.Direct.Exists(filepath.Join(dir, h.CUDATarget(""), "include/cuda_runtime_api.h")) {
 		return fault.WithHint(errors.New("the packages hold no nvcc, or no headers"),
 			"download %s and %s again", compilerPackage, headersPackage)
 	}
@@ -93,7 +93,7 @@ func ArrangeDistribution(dir string, h host.Host) error {
 	}
 	err := cmp.Or(home.LinkLibraryNames(), cuda.HomeAt(fsutil.Direct, filepath.Join(dir, "nvvm")).LinkLibraryNames())
 	if profile := filepath.Join(dir, "bin/nvcc.profile"); err == nil && !fsutil.Direct.Exists(profile) {
-		err = fsutil.Replace(profile, fmt.Appendf(nil, relocatableProfile, h.CUDATarget()), 0o666)
+		err = fsutil.Replace(profile, fmt.Appendf(nil, relocatableProfile, h.CUDATarget("")), 0o666)
 	}
 	if err == nil && fsutil.Direct.IsProgram(filepath.Join(dir, sanitizer, sanitizer)) { // It finds its libraries beside itself.
 		err = home.Launch(sanitizer, sanitizer+"/"+sanitizer)

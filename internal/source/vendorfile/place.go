@@ -76,9 +76,9 @@ func (c *Contents) placeInTargets(name string) string {
 		strings.HasSuffix(name, "/include/include"), strings.HasSuffix(name, "/lib/lib64"):
 		return ""
 	case top == "include":
-		return path.Join(mainDir, c.host.CUDATarget(), "include", rest)
+		return path.Join(mainDir, c.host.CUDATarget(""), "include", rest)
 	case top == "lib64":
-		return path.Join(mainDir, c.host.CUDATarget(), "lib", rest)
+		return path.Join(mainDir, c.host.CUDATarget(""), "lib", rest)
 	}
 	return path.Join(mainDir, name)
 }

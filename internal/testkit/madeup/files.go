@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"cuenv/internal/testkit"
@@ -75,4 +76,45 @@ func PublishRelease(t testing.TB, mirror string, label versions.Version) {
 		"nsight_compute": {"nsight-compute/2024.1/ncu": "#!/bin/sh\necho ncu\n"},
 		"nvidia_driver":  {"lib/libcuda.so.1": ""},
 	}, pack.Files.TarGz)
+}
+
+// Archive is one file of a product at NVIDIA.
+type Archive struct {
+	// Key is the package's name in the manifest, and Variant is such as cuda12, or "".
+	Key, Platform, Version, Variant string
+	Files                           pack.Files
+}
+
+// Name returns the file's name without its ending.
+func (a Archive) Name() string {
+	return strings.TrimSuffix(a.Key+"-"+a.Platform+"-"+a.Version+"_"+a.Variant, "_") + "-archive"
+}
+
+// PublishProduct puts one release of any product on a mirror, and returns the paths of its archives.
+func PublishProduct(t testing.TB, mirror, product, label string, archives ...Archive) (paths []string) {
+	dir, manifest := mirror+"/compute/"+product+"/redist/", map[string]map[string]json.RawMessage{}
+	encode := func(value any) json.RawMessage {
+		text, err := json.Marshal(value)
+		testkit.Must(t, err)
+		return text
+	}
+	variants := map[[2]string]map[string]json.RawMessage{}
+	for _, a := range archives {
+		data, path := a.Files.Under(a.Name()).TarGz(), a.Key+"/"+a.Platform+"/"+a.Name()+".tar.xz"
+		paths = append(paths, testkit.Write(t, dir+path, data))
+		entry := encode(map[string]string{"relative_path": path, "sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(data)))})
+		if place := [2]string{a.Key, a.Platform}; a.Variant != "" {
+			if variants[place] == nil {
+				variants[place] = map[string]json.RawMessage{}
+			}
+			variants[place][a.Variant] = entry
+			entry = encode(variants[place])
+		}
+		if manifest[a.Key] == nil {
+			manifest[a.Key] = map[string]json.RawMessage{"version": encode(a.Version)}
+		}
+		manifest[a.Key][a.Platform] = entry
+	}
+	testkit.Write(t, dir+"redistrib_"+label+".json", string(encode(manifest)))
+	return paths
 }

@@ -1,0 +1,91 @@
+package vendorfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fault"
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// Library is an unpacked archive of one, for one CUDA.
+type Library struct {
+	Tool             tools.Tool
+	Root             string
+	Version, ForCUDA versions.Version
+}
+
+// library returns the library whose main header the archive held, and that header's tree.
+func (c *Contents) library() (tool tools.Tool, root string) {
+	for _, tool := range tools.All() {
+		header, _, _ := strings.Cut(tool.Headers, " ")
+		for _, pattern := range []string{"", "*/"} {
+			if found := fsutil.Direct.Glob(c.Main(), pattern+"include/"+header); header != "" && len(found) > 0 {
+				return tool, filepath.Dir(filepath.Dir(found[0]))
+			}
+		}
+	}
+	return tool, ""
+}
+
+// HasLibrary reports whether the archive held the header of a library that cuenv knows.
+func (c *Contents) HasLibrary() bool {
+	_, root := c.library()
+	return root != ""
+}
+
+// ArrangeLibraries returns a tree for each CUDA that the archive serves.
+func (c *Contents) ArrangeLibraries() (trees []Library, err error) {
+	tool, root := c.library()
+	name := c.names[0]
+	version := tools.VersionInName(name + " " + filepath.Base(root)) // Its top directory keeps the name if the file is renamed.
+	builds := tool.BuildsIn(name+" "+filepath.Base(root), version)
+	if len(builds) == 0 {
+		return nil, fault.WithHint(fmt.Errorf("it holds %s, but does not say for which CUDA", tool.Name),
+			"give the file the name that NVIDIA does, which has a part such as _cuda12 or cuda-12.9")
+	}
+	for _, build := range builds {
+		dir := root
+		if len(builds) > 1 {
+			if dir = c.path("for-" + string(build)); !fsutil.Direct.Exists(filepath.Join(root, "lib", string(build))) {
+				continue
+			}
+			err = errors.Join(err, fsutil.LinkTree(dir, root))
+		}
+		trees, err = append(trees, Library{tool, dir, version, build}), errors.Join(err, ArrangeLibrary(dir, build, c.host))
+	}
+	main, _, _ := strings.Cut(tool.Libraries, " ")
+	if len(trees) == 0 || !c.host.IsWindows() && !fsutil.Direct.Exists(filepath.Join(trees[0].Root, "lib", "lib"+main+".so")) {
+		return nil, fault.WithHint(fmt.Errorf("it has the header of %s, but no library for %s", tool.Name, c.host.Platform()),
+			"get NVIDIA's archive for this system")
+	}
+	return trees, errors.Join(err, c.host.CheckProgram(filepath.Join(trees[0].Root, "lib", "lib"+main+".so")))
+}
+
+// ArrangeLibrary gives a library's tree the usual layout. An archive that serves several CUDAs has a directory for each in lib.
+func ArrangeLibrary(dir string, forCUDA versions.Version, h host.Host) (err error) {
+	lib := filepath.Join(dir, "lib")
+	if each := fsutil.Direct.Glob(lib, "[0-9]*"); len(each) > 0 {
+		own := filepath.Join(lib, string(forCUDA))
+		if !slices.Contains(each, own) {
+			return fault.WithHint(fmt.Errorf("its archive has no libraries for cuda %s", forCUDA), "choose another version")
+		}
+		for _, path := range fsutil.Direct.Glob(own, "*") {
+			err = errors.Join(err, os.Rename(path, filepath.Join(lib, filepath.Base(path))))
+		}
+		for _, path := range each {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	if err != nil || h.IsWindows() {
+		return err
+	}
+	return fsutil.LinkIfAbsent("lib", filepath.Join(dir, "lib64"))
+}
