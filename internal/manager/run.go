@@ -103,6 +103,7 @@ func (m *Manager) selectionForProgram(
 		s = s.With(toolkit.At(found.Choose(m.supply(ctx, found, s.Arch, &Proposal{})).Series))
 		s.Profile = versions.ProfileMinimal
 	}
+	s.LibraryPath = versions.LibraryPathAlways // The program is not Python's, and has to load what it was linked with.
 	series := m.seriesOf(ctx, s)
 	needs = found.Needs(series, "")
 	s.Components = slices.Concat(s.Components, namesOf(needs.Components))
