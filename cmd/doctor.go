@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,26 +14,34 @@ import (
 	"cuenv/internal/manager"
 )
 
-type doctorOptions struct{ json, noCompile bool }
+type doctorOptions struct{ json, noCompile, report bool }
 
 func doctorCommand(c *cli) *cobra.Command {
 	var o doctorOptions
-	command := &cobra.Command{
+	var command *cobra.Command
+	command = &cobra.Command{
 		Use:   "doctor",
 		Short: "Check this machine and project, and say how to fix what is wrong",
 		Long: `Check the GPU, the driver, the toolkit, its gcc, the shell, Python and build
 trees, then compile a kernel and run it. Nothing is changed. The status is 1
 if there is an error; warnings, and having no GPU, are not errors.`,
 		Example: `  cuenv doctor
-  cuenv doctor --no-compile --json`,
+  cuenv doctor --no-compile --json
+  cuenv doctor --report`,
 		Args: cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, m *manager.Manager, _ []string) error {
 			var err error
 			report := m.Doctor(ctx, !o.noCompile)
-			if o.json {
+			switch {
+			case o.json:
 				err = printJSON(c.stdout, report)
-			} else {
-				err = printReport(c, m, report)
+			case o.report:
+				var text strings.Builder
+				err = printReport(&text, m, report)
+				fmt.Fprintf(c.stdout, "```\ncuenv %s, %s/%s\n%s```\n", command.Root().Version, runtime.GOOS, runtime.GOARCH,
+					m.BugReport(text.String()))
+			default:
+				err = printReport(c.stdout, m, report)
 			}
 			if n := report.Errors(); err == nil && n > 0 {
 				return fmt.Errorf("errors found: %d", n)
@@ -41,10 +51,12 @@ if there is an error; warnings, and having no GPU, are not errors.`,
 	}
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON")
 	command.Flags().BoolVar(&o.noCompile, "no-compile", false, "do not compile or run a kernel")
+	command.Flags().BoolVar(&o.report, "report", false, "print a block for a bug report, with no secret and no user name")
+	command.MarkFlagsMutuallyExclusive("json", "report")
 	return command
 }
 
-func printReport(c *cli, m *manager.Manager, r doctor.Report) error {
+func printReport(w io.Writer, m *manager.Manager, r doctor.Report) error {
 	system := cmp.Or(r.Distribution, "unknown (no /etc/os-release)") + ", glibc " + string(cmp.Or(r.Glibc, "unknown"))
 	if runtime.GOOS == "windows" {
 		system = "Windows"
@@ -72,12 +84,12 @@ func printReport(c *cli, m *manager.Manager, r doctor.Report) error {
 	}
 	rows = append(rows, []string{"driver:", driver}, []string{"toolkit in use:", toolkit},
 		[]string{"newest CUDA that the driver supports:", supported}, nil)
-	if err := printTable(c.stdout, rows); err != nil {
+	if err := printTable(w, rows); err != nil {
 		return err
 	}
 	for _, f := range r.Findings {
-		printLabelled(c.stdout, string(f.Level), f.Message)
-		printLabelled(c.stdout, "  fix:", f.Fix)
+		printLabelled(w, string(f.Level), f.Message)
+		printLabelled(w, "  fix:", f.Fix)
 	}
 	return nil
 }

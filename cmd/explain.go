@@ -58,8 +58,10 @@ func runExplain(ctx context.Context, c *cli, m *manager.Manager, path string, as
 		return explainProgram(ctx, c, m, path, asJSON)
 	}
 	answers, err := m.ExplainLog(ctx, buffered)
-	if err != nil {
-		return err
+	if err != nil && len(answers) == 0 {
+		return fault.WithHint(fmt.Errorf("cannot read the log: %w", err), "check that the file is whole")
+	} else if err != nil {
+		c.ui.Warn(fmt.Errorf("only a part of the log could be read: %w", err))
 	}
 	if asJSON {
 		return printJSON(c.stdout, answers)
@@ -68,6 +70,13 @@ func runExplain(ctx context.Context, c *cli, m *manager.Manager, path string, as
 		fmt.Fprintf(c.stdout, "line %d: %s\n", answer.Line, answer.Text)
 		printLabelled(c.stdout, "  cause:", answer.Cause)
 		printLabelled(c.stdout, "  fix:", answer.Fix)
+		const mostShown = 3
+		for _, follows := range answer.Consequences[:min(len(answer.Consequences), mostShown)] {
+			printLabelled(c.stdout, "  hence:", fmt.Sprintf("line %d: %s", follows.Line, follows.Text))
+		}
+		if more := len(answer.Consequences) - mostShown; more > 0 {
+			printLabelled(c.stdout, "", fmt.Sprintf("and %d more", more))
+		}
 	}
 	if len(answers) == 0 {
 		c.ui.Say("nothing in this log is an error that cuenv recognises; `cuenv doctor` checks the machine itself")

@@ -82,6 +82,9 @@ func TestDoctorOnGraphics(t *testing.T) {
 	u.hostFile("usr/lib64/libGL.so.1.2.0", "")
 	testkit.Symlink(t, "libGL.so.1.2.0", u.system("usr/lib64/libGL.so.1"))
 	u.hostFile("etc/os-release", "ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n")
+	testkit.Lacks(t, u.diagnosis(0, ""), "libXmu", "Mesa", "-lcuda")
+	u.write("p/draw.cu", "#include <GL/glut.h>\n#include <cuda.h>\nint main() { cuInit(0); }\n")
+	u.write("p/Makefile", "draw: draw.cu\n\tnvcc draw.cu -lglut -lcuda\n")
 	u.diagnosis(0, "", "dnf install libXmu-devel freeglut-devel", "is Mesa's", "-lcuda would not link")
 	u.hostFile("etc/os-release", "ID=ubuntu\nID_LIKE=debian\n")
 	testkit.Contains(t, u.explained("/usr/bin/ld: cannot find -lglut\nld: cannot find -lXi: No such file\nld: cannot find -lGL\nld: "+
@@ -133,7 +136,7 @@ func TestExplainStreamsAndSaysWhenItKnowsNothing(t *testing.T) {
 	log := strings.Repeat("x", 1<<20) + "\n" +
 		strings.Repeat("\x1b[01mfatal error: \x1b[m\x1b[Kcublas_v2.h: No such file or directory\r\n", 3)
 	testkit.Equal(t, u.explained(log), "line 2: fatal error: cublas_v2.h: No such file or directory\n"+
-		"  cause: cublas_v2.h belongs to the toolkit's component cublas\n  fix:   run `cuenv install --with cublas`\n")
+		"  cause: cublas_v2.h belongs to the toolkit's component cublas\n  fix:   run `cuenv use latest --with cublas`\n")
 	u.write("cut", "\x7fELF")
 	u.refused(1, "explain cut", "damaged program")
 	u.refused(1, "explain absent", "no such file")

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,9 +30,9 @@ func TestRealErrors(t *testing.T) {
 	testkit.Must(t, os.Remove(fsutil.Direct.Glob(u.store().Dir("gcc", ""), "*/libexec/gcc/*/*/cc1plus")[0]))
 	check("a gcc without C++", "'"+gcc15+"' host.cpp", "has no C++ part")
 	check("two -ccbin flags", "NVCC_PREPEND_FLAGS=-ccbin=g++ nvcc -ccbin gcc -c kernel.cu", "got -ccbin twice")
-	check("a header that g++ cannot find", "g++ host.cpp", "compile with -I"+home+"/include")
-	check("header", "echo '#include <cublas_v2.h>' >blas.cu; nvcc blas.cu", "cuenv install --with cublas")
-	check("library", "nvcc kernel.cu -lcufft", "cuenv install --with cufft")
+	check("a header that g++ cannot find", "g++ host.cpp", "compile with -I'"+home+"'/include")
+	check("header", "echo '#include <cublas_v2.h>' >blas.cu; nvcc blas.cu", "cuenv use --with cublas")
+	check("library", "nvcc kernel.cu -lcufft", "cuenv use --with cufft")
 	check("a runtime of another major version", "cuenv exec 13.2 -- nvcc -cudart shared kernel.cu -o new; ./new",
 		"needs CUDA 13's runtime, and cuda 12.4", "cuenv use 13")
 	u.write("p/empty.c", "int main() {}")
@@ -73,5 +75,42 @@ func TestRealErrors(t *testing.T) {
 		"nvcc -shared -Xcompiler -fPIC -arch=all-major": {"sm_50, sm_60, sm_70, sm_80", "sm_90", "runs on"},
 	} {
 		testkit.Contains(t, strings.Join(strings.Fields(u.sh("", build+" kernel.cu -o program && cuenv explain program")), " "), want...)
+	}
+}
+
+// TestRealFixesMendTheBuild provokes each fault, runs the first command of its fix as printed, and builds again.
+func TestRealFixesMendTheBuild(t *testing.T) {
+	u := newParallelRealUser(t)
+	u.withSystemGCC()
+	command := regexp.MustCompile("`(cuenv [^`]+)`")
+	const empty = "__global__ void k() {}\nint main() {}\n"
+	for _, fault := range []struct{ name, use, source, build string }{
+		{"no nvcc", "", empty, "nvcc a.cu"},
+		{"a header", "12.4", "#include <nvrtc.h>\n" + empty, "nvcc a.cu"},
+		{"a library", "12.4", empty, "nvcc a.cu -lnvJitLink"},
+		{"an architecture that is gone", "13.2", empty, "nvcc -arch=sm_70 -c a.cu"},
+		{"an architecture that is too new", "12.4", empty, "nvcc -arch=sm_120 -c a.cu"},
+		{"a field that is gone", "13.2", "int rate() { return cudaDeviceProp().clockRate; }", "nvcc -c a.cu"},
+		{"an option that is too new", "12.4", empty, "nvcc --compress-mode size -c a.cu"},
+		{"another runtime", "12.4", empty, "test -e a.out || cuenv exec 13.2 -- nvcc -cudart shared a.cu; ./a.out"},
+	} {
+		u.step(fault.name, func(u *user) {
+			u = u.in(strings.ReplaceAll(fault.name, " ", "-"))
+			u.write(filepath.Base(u.dir)+"/a.cu", fault.source)
+			if fault.use != "" {
+				u.cuenv("use " + fault.use + " --profile minimal")
+			}
+			failed := u.try("cuenv", "exec", "--", "sh", "-c", fault.build)
+			answer := u.explained(failed.stdout + failed.stderr)
+			fix := command.FindStringSubmatch(answer)
+			if fix == nil {
+				u.Fatalf("no command in:\n%s\nfor:\n%s", answer, failed.stderr)
+			}
+			if fault.use == "" { // It keeps the download small.
+				u.write(filepath.Base(u.dir)+"/cuenv.toml", "profile = \"minimal\"\n")
+			}
+			u.run("sh", "-c", fix[1])
+			u.sh("", fault.build)
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/host"
 	"cuenv/internal/tools"
 	"cuenv/versions"
 )
@@ -158,6 +159,7 @@ func (f *file) link(line int, library string, g guard) {
 	if g == never {
 		return
 	}
+	f.Graphics, f.Driver = f.Graphics || slices.Contains(host.GraphicsLibraries(), library), f.Driver || library == "cuda"
 	use := Use{Evidence: f.at(line, "links %s", library)}
 	if use.Name = cuda.ComponentOf("", library); use.Name != "" && use.Name != "opencl" {
 		f.Components = append(f.Components, use)

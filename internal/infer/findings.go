@@ -97,6 +97,8 @@ type Findings struct {
 	Notes []Evidence
 	// Kernels says that it has CUDA sources; Extension, that it builds against PyTorch; Driver, that it uses the driver's API.
 	Kernels, Extension, Driver bool
+	// Graphics says that it uses OpenGL.
+	Graphics bool
 	// Bundled says that its Python environment has NVIDIA's libraries as packages.
 	Bundled bool
 }
@@ -120,7 +122,7 @@ func (f *Findings) add(more Findings) {
 	f.Releases, f.Frameworks = append(f.Releases, more.Releases...), append(f.Frameworks, more.Frameworks...)
 	f.Hardcoded, f.Notes = append(f.Hardcoded, more.Hardcoded...), append(f.Notes, more.Notes...)
 	f.Kernels, f.Extension = f.Kernels || more.Kernels, f.Extension || more.Extension
-	f.Driver, f.Bundled = f.Driver || more.Driver, f.Bundled || more.Bundled
+	f.Driver, f.Bundled, f.Graphics = f.Driver || more.Driver, f.Bundled || more.Bundled, f.Graphics || more.Graphics
 }
 
 // tidy sorts the lists, strongest first, and keeps the best evidence for each thing. The result does not depend on the order of reading.
@@ -143,10 +145,11 @@ func (f *Findings) tidy() {
 			return cmp.Or(cmp.Compare(a.Name, b.Name), last(a.Version == "", b.Version == ""), a.compare(b.Evidence))
 		})
 	}
-	f.Frameworks = best(f.Frameworks, func(w Framework) versions.Framework { return w.Name }, func(a, b Framework) int {
-		return cmp.Or(cmp.Compare(rank(a.Name), rank(b.Name)), cmp.Compare(a.Strength, b.Strength), last(a.Dir == "", b.Dir == ""),
-			last(a.CUDA == "", b.CUDA == ""), last(a.Version == "", b.Version == ""), a.compare(b.Evidence))
-	})
+	f.Frameworks = best(f.Frameworks, func(w Framework) string { return fmt.Sprint(w.Name, w.Strength == Installed) },
+		func(a, b Framework) int {
+			return cmp.Or(cmp.Compare(rank(a.Name), rank(b.Name)), cmp.Compare(a.Strength, b.Strength), last(a.Dir == "", b.Dir == ""),
+				last(a.CUDA == "", b.CUDA == ""), last(a.Version == "", b.Version == ""), a.compare(b.Evidence))
+		})
 	f.Hardcoded = best(f.Hardcoded, func(h Hardcoded) string { return h.Variable }, func(a, b Hardcoded) int { return a.compare(b.Evidence) })
 	f.Notes = best(f.Notes, Evidence.String, Evidence.compare)
 }

@@ -31,7 +31,7 @@ var torchHeaders = []string{"torch/extension.h", "torch/all.h", "torch/library.h
 const driverHeader = "cuda.h"
 
 var knownHeaders = sync.OnceValue(func() headers {
-	h, patterns := headers{names: map[string]bool{}}, append([]string{driverHeader}, torchHeaders...)
+	h, patterns := headers{names: map[string]bool{}}, append([]string{driverHeader, "GL/*", "cuda_gl_interop.h"}, torchHeaders...)
 	for _, c := range cuda.AllContents() {
 		patterns = append(patterns, strings.Fields(c.Headers)...)
 	}
@@ -92,7 +92,7 @@ func (i include) settle(own map[string]bool) Findings {
 			}
 		}
 	}
-	f.Driver = i.header == driverHeader
+	f.Driver, f.Graphics = i.header == driverHeader, strings.HasPrefix(i.header, "GL/") || i.header == "cuda_gl_interop.h"
 	if slices.ContainsFunc(torchHeaders, func(h string) bool { return strings.HasPrefix(i.header, strings.TrimSuffix(h, "*")) }) {
 		f.Extension = !i.aside
 		f.Frameworks = []Framework{{Evidence: use.Evidence, Name: versions.Torch, Strength: max(f.strength(Declared), Container)}}

@@ -188,6 +188,7 @@ func TestComponentsAndLibraries(t *testing.T) {
 		{files{"setup.py": "CUDAExtension('a', libraries=['curand'])"}, "cublas curand cusolver cusparse"},
 		{files{"Cargo.toml": "[dependencies.cudarc]\nfeatures = [\"nvrtc\", \"cudnn\"]\n"}, "nvrtc cudnn"},
 		{files{"a.cu": "", "requirements.txt": "torch==2.5.1"}, ""},
+		{files{"a.cu": "", site + "jax_cuda12_plugin/a": ""}, ""},
 		{files{"requirements.txt": "onnxruntime-gpu==1.20.0"}, "cublas cufft curand nvrtc cudnn9"},
 		{files{site + "jax_cuda12_plugin/a": "", site + "nvidia/cublas/lib/libcublas.so.12": ""}, ""},
 	} {
@@ -229,7 +230,7 @@ func TestWhatCannotBeReadIsPassedOverWithANote(t *testing.T) {
 	testkit.Equal(t, strings.Count(fmt.Sprint(found.Notes), "was passed over"), 6)
 	testkit.Contains(t, fmt.Sprint(found.Notes), "big.cu was passed over: it is larger than 32 MiB")
 
-	found, err = Clone{Root: dir, limit: 2}.Read(t.Context())
+	found, err = Clone{Root: dir, Limit: 2}.Read(t.Context())
 	testkit.Must(t, err)
 	testkit.Contains(t, fmt.Sprint(found.Notes), "reading stopped after 2 files")
 }

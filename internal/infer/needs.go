@@ -28,7 +28,8 @@ func (f Findings) Serves() versions.Framework {
 		return versions.Torch
 	}
 	for _, w := range f.Frameworks {
-		if w.Strength < Aside && (w.CUDA != "" || w.Strength != Installed) && (!f.Kernels || w.Name != versions.Torch) &&
+		if w.Strength < Aside && (w.CUDA != "" || w.Strength != Installed) &&
+			(!f.Kernels || w.Name != versions.Torch && w.Strength != Installed) &&
 			(w.Name != versions.TensorFlow || w.CUDA != "") {
 			return w.Name
 		}

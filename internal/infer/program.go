@@ -6,16 +6,17 @@ import (
 	"sync"
 
 	"cuenv/internal/fsutil"
+	"cuenv/internal/needles"
 )
 
 // ReadProgram returns what some source files say, with the headers beside them that they include.
 func ReadProgram(paths []string) Findings {
 	r, paths := reader{root: ".", large: &sync.Mutex{}}, slices.Clone(paths)
-	words := newNeedles([]string{"include"})
+	words := needles.New([]string{"include"})
 	for n := 0; n < len(paths); n++ {
 		path := paths[n]
 		r.read(filepath.ToSlash(path), func(f *file, data []byte) error {
-			words.find(data, func(_, at int) {
+			words.Find(data, func(_, at int) {
 				header, quoted := includedAt(data, at)
 				own := filepath.Join(filepath.Dir(path), header)
 				if quoted && fsutil.Direct.Exists(own) && !slices.ContainsFunc(paths, func(p string) bool { return fsutil.Direct.Same(p, own) }) {

@@ -30,7 +30,7 @@ func (r *reader) read(name string, k kind, ignored func() bool) {
 	}
 	f.settlePackages()
 	f.Kernels = f.Kernels && !r.found.Kernels // Every further kernel would have to be matched against the rules.
-	if f.Empty() && len(f.Notes)+len(f.includes)+len(f.Releases) == 0 && !f.Bundled || ignored() {
+	if f.Empty() && len(f.Notes)+len(f.includes)+len(f.Releases) == 0 && !f.Bundled && !f.Graphics && !f.Driver || ignored() {
 		return
 	}
 	if f.settleLinks(); len(f.Bounds) > 1 {

@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"cuenv/internal/cuda"
+	"cuenv/internal/needles"
 )
 
 // sought is the names of cuda.APIs as needles. The first needle is the word include.
 type sought struct {
-	*needles
+	*needles.Set
 	apis  []cuda.API
 	forms []func() *regexp.Regexp
 }
@@ -30,7 +31,7 @@ var soughtInSources = sync.OnceValue(func() sought {
 			}
 		}
 	}
-	s.needles = newNeedles(words)
+	s.Set = needles.New(words)
 	return s
 })
 
@@ -49,7 +50,7 @@ func (f *file) readSource(data []byte) error {
 	s := soughtInSources()
 	var hits []hit
 	var counts map[int]int
-	s.find(data, func(word, at int) {
+	s.Find(data, func(word, at int) {
 		if word == 0 {
 			if header, quoted := includedAt(data, at); header != "" && saysSomething(header) {
 				hits = append(hits, hit{at: at, include: include{header: header, quoted: quoted}})
@@ -70,7 +71,7 @@ func (f *file) readSource(data []byte) error {
 	for _, h := range hits {
 		if g, isCode := code.advance(h.at); !isCode || g == never {
 			continue
-		} else if api, name := s.apis[h.word], s.words[h.word]; h.word == 0 {
+		} else if api, name := s.apis[h.word], s.Words[h.word]; h.word == 0 {
 			h.Evidence, h.guard, h.aside = Evidence{File: f.name, Line: code.line}, g, f.aside()
 			f.includes = append(f.includes, h.include)
 		} else if !code.redefines(name) {
@@ -90,7 +91,7 @@ func (f *file) mayUse(api cuda.API, data []byte) bool {
 // stands reports whether a word is a whole identifier there, and has its API's form.
 func (s sought) stands(word int, data []byte, at int) bool {
 	const reach = 200
-	end := at + len(s.words[word])
+	end := at + len(s.Words[word])
 	if at > 0 && isIdentifier(data[at-1]) || end < len(data) && isIdentifier(data[end]) {
 		return false
 	}

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -9,24 +8,6 @@ import (
 
 	"cuenv/internal/testkit"
 )
-
-func TestNeedlesFindEveryWordAtEveryOffset(t *testing.T) {
-	s := soughtInSources()
-	if at := slices.IndexFunc(s.words, func(word string) bool { return len(word) < shortestNeedle }); at >= 0 {
-		t.Fatalf("%s is too short to be found", s.words[at])
-	}
-	piece := rapid.OneOf(rapid.SampledFrom(s.words), rapid.StringMatching(`[a-z _]{0,5}`))
-	testkit.Property(t, func(rt *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(piece, 0, 12).Draw(rt, "pieces"), "")
-		counts := make([]int, len(s.words))
-		s.find([]byte(text), func(word, _ int) { counts[word]++ })
-		for n, word := range s.words {
-			if counts[n] != strings.Count(text, word) {
-				rt.Fatalf("%s was found %d times in %q", word, counts[n], text)
-			}
-		}
-	})
-}
 
 var everyKind = strings.Fields("a.cu CMakeLists.txt Makefile a.sh setup.py meson.build Cargo.toml uv.lock pixi.lock pyproject.toml " +
 	"requirements.txt environment.yml Dockerfile devcontainer.json .gitlab-ci.yml CMakePresets.json")

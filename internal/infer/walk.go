@@ -32,8 +32,8 @@ type Clone struct {
 	Git string
 	// Shallow keeps to the files at the top.
 	Shallow bool
-	// limit stands in for maxFiles in tests.
-	limit int
+	// Limit, if set, is how many files to look at, in place of a million.
+	Limit int
 }
 
 // Read returns what the clone's files say. Links are not followed.
@@ -122,7 +122,7 @@ func (w *walker) walk(ctx context.Context, dir string, above *rules) error {
 }
 
 func (w *walker) file(name string, e fs.DirEntry, above *rules) error {
-	if w.files++; w.files > maxFiles || w.limit > 0 && w.files > w.limit {
+	if w.files++; w.files > maxFiles || w.Limit > 0 && w.files > w.Limit {
 		return errTooMany
 	}
 	if header := strings.TrimSuffix(e.Name(), ".in"); saysSomething(header) {

@@ -3,10 +3,11 @@ package manager
 import (
 	"context"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"cuenv/internal/diagnose/doctor"
 	"cuenv/internal/diagnose/explain"
-	"cuenv/internal/fsutil"
 )
 
 // Doctor checks this machine and project. With compile set, it builds a kernel and runs it too.
@@ -14,9 +15,16 @@ func (m *Manager) Doctor(ctx context.Context, compile bool) doctor.Report {
 	return doctor.Examine(ctx, explain.Gather(ctx, m.ws), doctor.Options{Hooked: m.options.Hooked, Compile: compile})
 }
 
+// BugReport adds the variables that bear on CUDA to doctor's text, and takes out secrets and the user's name.
+func (m *Manager) BugReport(text string) string {
+	env, home := m.ws.World.Inherited(), m.ws.Config.Home
+	text += "\n" + strings.Join(doctor.Variables(env), "\n") + "\n"
+	return doctor.Anonymous(text, home, []string{env.Get("USER"), env.Get("LOGNAME"), env.Get("USERNAME"), filepath.Base(home)}, env)
+}
+
 // ExplainLog gives the cause and the fix of each error in a build log that cuenv recognises.
 func (m *Manager) ExplainLog(ctx context.Context, log io.Reader) ([]explain.Answer, error) {
-	return explain.Log(fsutil.Decode(log), explain.Gather(ctx, m.ws))
+	return explain.Log(log, explain.Gather(ctx, m.ws))
 }
 
 // ExplainProgram says what a program or a shared library would load here, and which GPUs it has code for.

@@ -70,11 +70,11 @@ type Options struct{ Hooked, Compile bool }
 // Examine runs every check. It changes nothing.
 func Examine(ctx context.Context, facts *explain.Facts, o Options) Report {
 	v := &visit{Facts: facts, hooked: o.Hooked, findings: []Finding{}}
-	checks := []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkShell, v.checkDisplaced, v.checkVariables,
-		v.checkLibraryPath, v.checkPython, v.checkBuildTrees, v.checkGraphics}
+	checks := []func(){v.checkSelection, v.checkCards, v.checkDriverState, v.checkFit, v.checkShell, v.checkDisplaced, v.checkMalformed,
+		v.checkVariables, v.checkLibraryPath, v.checkPython, v.checkBuildTrees, func() { v.checkGraphics(ctx) }}
 	if v.Host.IsWindows() {
 		checks = []func(){v.checkSelection, v.checkCards, v.checkFit, v.checkMSVC, v.checkShell,
-			v.checkVariables, v.checkPython, v.checkBuildTrees}
+			v.checkMalformed, v.checkVariables, v.checkPython, v.checkBuildTrees}
 	}
 	for _, check := range checks {
 		check()

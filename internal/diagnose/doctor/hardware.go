@@ -1,14 +1,11 @@
 package doctor
 
 import (
-	"strings"
-
 	"cuenv/internal/cuda"
 	"cuenv/internal/fault"
 	"cuenv/internal/fsutil"
 	"cuenv/internal/host"
 	"cuenv/internal/tools"
-	"cuenv/versions"
 )
 
 const blacklistNouveau = `ask an administrator to install NVIDIA's driver, put these lines in
@@ -68,35 +65,5 @@ func (v *visit) checkFit() {
 		v.add("driver", OK, "", "driver %s runs %s through the component compat", v.Fit.Driver, v.Toolkit)
 	default:
 		v.add("driver", OK, "", "driver %s runs %s", v.Fit.Driver, v.Toolkit)
-	}
-}
-
-// checkGraphics looks for what NVIDIA's graphics samples need.
-func (v *visit) checkGraphics() {
-	var missing []string
-	for _, library := range host.GraphicsLibraries() {
-		if v.Host.Library("lib"+library+".so") == "" {
-			missing = append(missing, library)
-		}
-	}
-	if len(missing) > 0 {
-		v.add("graphics", Note, v.Distribution.InstallAdvice(missing...),
-			"the graphics samples would lack lib%s", strings.Join(missing, ", lib"))
-	}
-	if v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime &&
-		v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
-		v.add("graphics", Note, "link on a machine that has the driver",
-			"-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
-	}
-	gl := v.Host.Library("libGL.so.1")
-	if gl == "" || v.Fit.Driver == "" || v.Fit.WSL {
-		return
-	}
-	const fix = "ask an administrator to install the OpenGL libraries of NVIDIA's driver"
-	// libGL 1.7 is a dispatcher, which hands on to whichever vendor is installed.
-	if target := fsutil.Real(gl); strings.Contains(target, "/mesa/") || strings.HasSuffix(target, ".so.1.2.0") {
-		v.add("graphics", Warning, fix, "%s is Mesa's, so CUDA cannot share buffers with OpenGL", gl)
-	} else if v.Host.Library("libGLX_mesa.so.0") != "" && v.Host.Library("libGLX_nvidia.so.0") == "" {
-		v.add("graphics", Note, fix, "%s can reach only Mesa, so CUDA cannot share buffers with OpenGL", gl)
 	}
 }

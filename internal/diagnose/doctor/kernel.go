@@ -10,9 +10,11 @@ import (
 	"cuenv/internal/cache"
 	"cuenv/internal/cuda"
 	"cuenv/internal/diagnose/explain"
+	"cuenv/internal/fsutil"
 	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/proc"
 	"cuenv/internal/tools"
+	"cuenv/shellinit"
 )
 
 //go:embed probes/kernel.cu
@@ -34,6 +36,19 @@ func (v *visit) inScratch(check func(dir string)) {
 	check(dir)
 }
 
+// shellEnv returns what a build typed in this shell would get, with whatever others have put first.
+func (v *visit) shellEnv() shellinit.Environ {
+	for _, dir := range v.Inherited.List("PATH") {
+		if nvcc := fsutil.Direct.Program(filepath.Join(dir, "nvcc")); nvcc != "" {
+			if !fsutil.Direct.IsShim(nvcc) && !v.Activation.Change.InEffect(v.Inherited) && !v.hooked {
+				return v.Inherited
+			}
+			break
+		}
+	}
+	return v.Activation.Change.Maintain(v.Inherited)
+}
+
 // checkKernel really builds a kernel, and runs it if there is a GPU that could.
 func (v *visit) checkKernel(ctx context.Context, dir string) {
 	trial := tools.Trial{Command: "nvcc", File: "probe.cu", Source: probeSource}
@@ -41,7 +56,7 @@ func (v *visit) checkKernel(ctx context.Context, dir string) {
 	if worst.Level < cuda.Cannot && v.Fit.Arch(v.Toolkit.Version) != "" { // nvcc's default may not run on this GPU, or need a newer driver.
 		trial.Flags = []string{"-arch=" + v.Fit.Arch(v.Toolkit.Version)}
 	}
-	env := v.Activation.Change.Maintain(v.Inherited) // A hooked shell is tried as it is, with whatever others have put first.
+	env := v.shellEnv()
 	if output, err := proc.Build(ctx, trial, env, v.Activation, dir); err != nil {
 		v.addFailure("compile", "a test kernel does not compile", output, err)
 		return

@@ -21,6 +21,8 @@ func (v *visit) checkPython() {
 			level = Error
 		}
 		switch {
+		case !v.checkWheelFit(f):
+			continue
 		case f.CUDA == "" && f.Dir == "": // A build from source, which does not say.
 		case f.CUDA == "":
 			v.add("python", Note, "install its CUDA build, if you want one", "%s in %s is a build without CUDA", name, v.Python.Prefix)

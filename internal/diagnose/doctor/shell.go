@@ -66,7 +66,8 @@ func (v *visit) checkVariables() {
 		return
 	}
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"} {
-		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) {
+		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) &&
+			!strings.Contains(value, string(filepath.ListSeparator)) {
 			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files",
 				"%s is %s, not part of %s", name, value, v.Toolkit)
 		}

@@ -2,124 +2,104 @@
 package explain
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	_ "embed"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"cuenv/internal/ui"
 )
 
-//go:embed rules.toml
-var rulesText string
-
-type rule struct {
-	Texts      []string
-	Pattern    string
-	Cause, Fix []string
-	Final      bool
-
-	pattern *regexp.Regexp
-}
-
-func loadRules() ([]rule, error) {
-	var table struct{ Rule []rule }
-	_, err := toml.Decode(rulesText, &table)
-	for i := range table.Rule {
-		table.Rule[i].pattern = regexp.MustCompile(table.Rule[i].Pattern)
-	}
-	return table.Rule, err
-}
-
-// Answer explains one kind of error, at the first line that shows it.
+// Answer explains one cause, at the first line that shows it.
 type Answer struct {
 	Line  int    `json:"line"`
 	Text  string `json:"text"`
 	Cause string `json:"cause"`
 	Fix   string `json:"fix"`
+	// Consequences are other lines that follow from it.
+	Consequences []Consequence `json:"consequences,omitempty"`
 }
 
-const (
-	// pieceSize is how much of a line is looked at together.
-	pieceSize  = 64 << 10
-	maxAnswers = 50
-	maxQuoted  = 200
-)
+// Consequence is a line of the log.
+type Consequence struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
 
-// Log streams a build log, and explains each error that it recognises once.
+const maxAnswers = 50
+
+// Log streams a log, and explains the faults of set-up in it. The root cause comes first.
 func Log(r io.Reader, facts *Facts) ([]Answer, error) {
-	rules, err := loadRules()
-	if err != nil {
-		return nil, err
-	}
-	answers := []Answer{}
-	colour := regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
-	lines := bufio.NewReaderSize(r, pieceSize)
-	for number := 1; len(answers) < maxAnswers; {
-		line, err := lines.ReadSlice('\n')
-		if bytes.IndexByte(line, '\x1b') >= 0 {
-			line = colour.ReplaceAll(line, nil)
+	s := newScanner()
+	err := eachPassage(r, s.read)
+	reading := reading{Facts: facts, clues: s.clues}
+	// A warning matters less than an error, and a symptom only where nothing else explains it.
+	slices.SortStableFunc(s.matches, func(a, b match) int { return cmp.Compare(a.rank(), b.rank()) })
+	answers, settled, explained := []Answer{}, map[int]bool{}, false
+	for _, m := range s.matches {
+		a := reading.answer(m)
+		if a.Cause == "" || settled[m.passage] {
+			continue
 		}
-		for _, rule := range rules {
-			a, applies := rule.apply(line, facts)
-			if applies && !slices.ContainsFunc(answers, func(earlier Answer) bool { return earlier.Cause == a.Cause }) {
-				a.Line = number
-				answers = append(answers, a)
-			}
-			if applies && rule.Final {
-				break
-			}
+		settled[m.passage] = m.Final
+		at := slices.IndexFunc(answers, func(earlier Answer) bool { return earlier.Cause == a.Cause || earlier.Fix == a.Fix })
+		if m.Symptom && explained {
+			at = max(at, 0)
 		}
-		switch {
-		case err == nil:
-			number++
-		case errors.Is(err, io.EOF):
-			return answers, nil
-		case !errors.Is(err, bufio.ErrBufferFull):
-			return answers, err
+		if explained = explained || !m.Warning; at >= 0 {
+			answers[at].fold(a)
+		} else if len(answers) < maxAnswers {
+			answers = append(answers, a)
 		}
 	}
-	return answers, nil
+	return answers, err
 }
 
-func (r rule) apply(raw []byte, facts *Facts) (Answer, bool) {
-	if !slices.ContainsFunc(r.Texts, func(text string) bool { return bytes.Contains(raw, []byte(text)) }) {
-		return Answer{}, false
+func (r *rule) rank() int {
+	switch {
+	case r.Warning:
+		return 2
+	case r.Symptom:
+		return 1
 	}
-	line := strings.TrimSpace(string(raw))
-	match := r.pattern.FindStringSubmatch(line)
-	if match == nil {
-		return Answer{}, false
+	return 0
+}
+
+func (a *Answer) fold(other Answer) {
+	if c := (Consequence{other.Line, other.Text}); c.Line != a.Line && !slices.Contains(a.Consequences, c) {
+		a.Consequences = append(a.Consequences, c)
 	}
-	group := func(name string) string {
-		if i := r.pattern.SubexpIndex(name); i >= 0 {
-			return match[i]
-		}
-		return ""
+}
+
+// answer fills in a rule's words. Its Cause is empty if the rule does not hold.
+func (r reading) answer(m match) Answer {
+	r.groups = m.groups
+	holds := func(name string) bool { return r.lookUp(name) != "" }
+	if m.When != "" && !slices.ContainsFunc(strings.Fields(m.When), holds) || slices.ContainsFunc(strings.Fields(m.Unless), holds) ||
+		m.Warning && holds("own_fault") {
+		return Answer{}
 	}
-	firstKnown := func(templates []string) string {
-		for _, template := range templates {
-			known := true
-			text := os.Expand(template, func(name string) string {
-				value := cmp.Or(group(name), facts.lookUp(name, group))
-				known = known && value != ""
-				return value
-			})
-			if known {
-				return text
+	return Answer{Line: m.line, Text: ui.HideSecrets(m.text), Cause: r.firstKnown(m.Cause), Fix: r.firstKnown(m.Fix)}
+}
+
+// firstKnown returns the first of the templates whose names all have values. ${?name} has to have one, and adds no text.
+func (r reading) firstKnown(templates []string) string {
+	for _, template := range templates {
+		known := true
+		text := os.Expand(template, func(name string) string {
+			name, silent := strings.CutPrefix(name, "?")
+			value := r.lookUp(name)
+			if known = known && value != ""; silent {
+				return ""
 			}
+			return value
+		})
+		if known {
+			return text
 		}
-		return ""
 	}
-	a := Answer{Text: fmt.Sprintf("%.*s", maxQuoted, line), Cause: firstKnown(r.Cause), Fix: firstKnown(r.Fix)}
-	return a, a.Cause != ""
+	return ""
 }
 
 // Advice returns the cause and the fix of the first error that it recognises in a build's output, or "".
@@ -128,4 +108,10 @@ func (f *Facts) Advice(output string) string {
 		return answers[0].Cause + "; " + answers[0].Fix
 	}
 	return ""
+}
+
+// FixOf returns the fix of the rule with a name, for a fault that was found on this machine and not in a log.
+func (f *Facts) FixOf(name string) string {
+	at := slices.IndexFunc(rules().rules, func(r *rule) bool { return r.Name == name })
+	return reading{Facts: f}.firstKnown(rules().rules[at].Fix)
 }

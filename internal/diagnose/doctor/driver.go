@@ -1,0 +1,89 @@
+package doctor
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuenv/internal/fsutil"
+	"cuenv/versions"
+)
+
+// checkDriverState looks for what keeps CUDA from starting although a driver is installed.
+func (v *visit) checkDriverState() {
+	g := v.Fit.Graphics
+	if g.WSL || g.Jetson != "" {
+		return
+	}
+	missing := v.Host.MissingDevices()
+	if v.Host.InContainer() && slices.Contains(missing, "/dev/nvidiactl") {
+		v.checkContainer()
+		return
+	}
+	if g.Driver == "" {
+		return
+	}
+	v.checkDeviceFiles(missing)
+	v.checkDriverLibrary()
+	if v.Host.HasNVSwitch() && !v.Host.InContainer() && !v.Host.RunsFabricManager() {
+		v.add("driver", Error, v.FixOf("fabric-manager"), "this machine has NVSwitches, and the Fabric Manager is not running (error 802)")
+	}
+}
+
+// checkContainer is for one with no device files. It still sees its host's cards and kernel module.
+func (v *visit) checkContainer() {
+	const fix = "start it with --gpus all, which needs the NVIDIA Container Toolkit (podman: --device nvidia.com/gpu=all, apptainer: --nv)"
+	switch {
+	case v.Fit.Driver != "":
+		v.add("driver", Error, fix, "this container was started without its GPU: the host has driver %s, and there is no /dev/nvidiactl "+
+			"here", v.Fit.Driver)
+	case v.Inherited.Get("NVIDIA_VISIBLE_DEVICES") != "":
+		v.add("driver", Warning, fix, "this container's image expects a GPU, and it was started without one")
+	}
+}
+
+func (v *visit) checkDeviceFiles(missing []string) {
+	// That program is setuid root, and the driver's library calls it for whatever is missing.
+	if !v.Host.InContainer() && fsutil.Direct.IsProgram(v.Host.Path("/usr/bin/nvidia-modprobe")) {
+		return
+	}
+	switch needsUVM := v.Fit.DriverVersion().Compare("331") >= 0; {
+	case len(missing) > 0 && missing[0] != "/dev/nvidia-uvm":
+		v.add("driver", Error, v.FixOf("device-files"), "the driver is loaded, but its device files are missing: %s",
+			strings.Join(missing, ", "))
+	case needsUVM && (len(missing) > 0 || v.Host.LacksModule("nvidia_uvm")):
+		v.add("driver", Error, v.FixOf("uvm"), "nvidia_uvm is not loaded, or /dev/nvidia-uvm is missing: nvidia-smi works, but CUDA "+
+			"does not (error 999)")
+	}
+}
+
+// checkDriverLibrary holds the libcuda that a program would load against the kernel module.
+func (v *visit) checkDriverLibrary() {
+	dirs := append(v.shellEnv().List("LD_LIBRARY_PATH"), v.Host.LibraryDirs()...)
+	at := slices.IndexFunc(dirs, func(dir string) bool { return dir != "" && fsutil.Direct.Exists(filepath.Join(dir, "libcuda.so.1")) })
+	if at < 0 {
+		return
+	}
+	path := fsutil.Real(filepath.Join(dirs[at], "libcuda.so.1"))
+	stated := strings.TrimPrefix(filepath.Base(path), "libcuda.so.")
+	library, err := versions.ParseVersion(stated)
+	if err != nil || library.Compare("100") < 0 || library.Compare(v.Fit.DriverVersion()) == 0 {
+		return
+	}
+	switch compat := strings.Contains(filepath.Dir(path), "compat"); {
+	case !compat:
+		v.add("driver", Error, v.FixOf("driver-mismatch"),
+			"the driver's library is of version %s (%s), and its kernel module of %s: a version mismatch",
+			stated, path, v.Fit.Driver)
+	case library.Compare(v.Fit.DriverVersion()) < 0:
+		v.add("driver", Error, v.FixOf("wrong-compat"), "%s is a compat library that is older than driver %s, and is loaded first "+
+			"(error 803)", path, v.Fit.Driver)
+	default:
+		for _, gpu := range v.Fit.Usable() {
+			if strings.Contains(gpu.Name, "GeForce") || strings.Contains(strings.ToUpper(gpu.Name), "TITAN") {
+				v.add("driver", Error, v.FixOf("compat-on-geforce"), "%s is loaded first, and compat libraries do not work on %s (error 804)",
+					path, gpu)
+			}
+		}
+	}
+}

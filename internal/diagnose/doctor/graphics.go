@@ -1,0 +1,54 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/internal/infer"
+	"cuenv/internal/tools"
+	"cuenv/versions"
+)
+
+// maxFiles keeps doctor quick in a directory that is far more than a project.
+const maxFiles = 5000
+
+// checkGraphics looks for the libraries of the system that this project's sources use.
+func (v *visit) checkGraphics(ctx context.Context) {
+	root := versions.ProjectDir(v.Dir, v.Config.Home)
+	uses, _ := infer.Clone{Root: root, Limit: maxFiles, Shallow: fsutil.Direct.Same(root, v.Config.Home)}.Read(ctx)
+	_, samples := v.Activation.Playing(tools.Samples)
+	if (uses.Driver || samples) && v.Toolkit.Version != "" && v.Activation.Selection.Profile != versions.ProfileRuntime &&
+		v.Stubs() == "" && v.Host.Library("libcuda.so") == "" {
+		v.add("graphics", Note, "link on a machine that has the driver",
+			"-lcuda would not link: neither the driver nor the toolkit has a libcuda.so here")
+	}
+	if uses.Graphics || samples {
+		v.checkOpenGL()
+	}
+}
+
+func (v *visit) checkOpenGL() {
+	var missing []string
+	for _, library := range host.GraphicsLibraries() {
+		if v.Host.Library("lib"+library+".so") == "" {
+			missing = append(missing, library)
+		}
+	}
+	if len(missing) > 0 {
+		v.add("graphics", Note, v.Distribution.InstallAdvice(missing...),
+			"a program that draws with OpenGL would lack lib%s", strings.Join(missing, ", lib"))
+	}
+	gl := v.Host.Library("libGL.so.1")
+	if gl == "" || v.Fit.Driver == "" || v.Fit.WSL {
+		return
+	}
+	const fix = "ask an administrator to install the OpenGL libraries of NVIDIA's driver"
+	// libGL 1.7 is a dispatcher, which hands on to whichever vendor is installed.
+	if target := fsutil.Real(gl); strings.Contains(target, "/mesa/") || strings.HasSuffix(target, ".so.1.2.0") {
+		v.add("graphics", Warning, fix, "%s is Mesa's, so CUDA cannot share buffers with OpenGL", gl)
+	} else if v.Host.Library("libGLX_mesa.so.0") != "" && v.Host.Library("libGLX_nvidia.so.0") == "" {
+		v.add("graphics", Note, fix, "%s can reach only Mesa, so CUDA cannot share buffers with OpenGL", gl)
+	}
+}

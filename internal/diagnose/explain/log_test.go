@@ -1,0 +1,175 @@
+package explain
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"cuenv/internal/fsutil"
+	"cuenv/internal/host"
+	"cuenv/internal/resolve"
+	"cuenv/internal/testkit"
+)
+
+// answersTo explains a log on a machine that has nothing.
+func answersTo(t *testing.T, log string) []Answer {
+	t.Helper()
+	facts := &Facts{Activation: &resolve.Activation{}}
+	facts.Host = host.At(fsutil.Direct, os.DevNull)
+	answers, err := Log(strings.NewReader(log), facts)
+	testkit.Must(t, err)
+	return answers
+}
+
+func said(answers []Answer) (text string) {
+	for _, a := range answers {
+		text += a.Cause + " => " + a.Fix + "\n"
+	}
+	return text
+}
+
+var faults = map[string]string{
+	"ImportError: libcusolver.so.10: cannot open shared object file: No such file or " +
+		"directory": "CUDA 10.1 to 11.0",
+	"OSError: libcufft.so.11: cannot open shared object file: No such file or " +
+		"directory": "--with cufft",
+	"./a: error while loading shared libraries: libcudnn.so.8: cannot open shared object " +
+		"file": "cuenv use cudnn@8",
+	"nvcc fatal   : Unsupported gpu architecture " +
+		"'compute_86'": "11.1",
+	"nvcc fatal   : Unsupported gpu architecture " +
+		"'compute_35'": "cuenv use 11.8",
+	"ptxas a.ptx, line 9; fatal   : Unsupported .version 8.7; current version is " +
+		"'8.2'": "CUDA 12.8",
+	"nvcc fatal   : 'arch=native': expected a number":         "-Xcompiler",
+	"ModuleNotFoundError: No module named 'pack.gather_cuda'": "was not built",
+	"make: nvcc: No such file or " +
+		"directory": "cuenv use latest",
+	"  No CMAKE_CUDA_COMPILER could be " +
+		"found.": "no nvcc",
+	"  Failed to find a working CUDA " +
+		"architecture.": "could not " +
+		"find or run nvcc",
+	"cudaGetDeviceCount returned " +
+		"802": "Fabric Manager",
+	"Failed to initialize NVML: Driver/library version " +
+		"mismatch": "reboot",
+	`k.cu(4): error: identifier "cudaFreeAsync" is ` +
+		`undefined`: "came with CUDA 11.2",
+	`k.cu(4): error: identifier "cudaDevAttrSomethingNew" is ` +
+		`undefined`: "a newer or an older release",
+	"nvlink fatal   : Could not find fatbin in " +
+		"'k.o'": "rebuild from clean",
+	"ld: k.cu.o: undefined reference to symbol " +
+		"'_ZdlPvm@@CXXABI_1.3.9'": "-lstdc++",
+	"fatal   : Unable to load library " +
+		"'libnvidia-ptxjitcompiler.so.450.1'": "comes with " +
+		"NVIDIA's driver",
+	"k.cu:1:10: schwerwiegender Fehler: curand.h: Datei oder Verzeichnis nicht " +
+		"gefunden": "component curand",
+	"/usr/bin/ld: 找不到 " +
+		"-lcufft": "component cufft",
+	"/opt/cuda-10.2/bin/../include/crt/host_config.h:138:2: error: #error -- unsupported GNU version! gcc versions later than 8 are " +
+		"not supported!": "cuenv use 10.2 gcc@8",
+}
+
+func TestEachFamilyOfFaults(t *testing.T) {
+	for line, want := range faults {
+		testkit.Contains(t, said(answersTo(t, line)), want)
+	}
+}
+
+func TestOwnFaultsGetNoBlame(t *testing.T) {
+	for _, log := range []string{
+		`k.cu(4): error: identifier "count" is undefined`,
+		`k.cu(4): error: identifier "cudaErrorCheck" is undefined`,
+		"k.cu:1:10: fatal error: matrix.h: No such file or directory",
+		"RuntimeError: CUDA error: an illegal memory access was encountered",
+		"CUDA out of memory. Tried to allocate 2.00 GiB\nCould not create cudnn handle: CUDNN_STATUS_INTERNAL_ERROR",
+		"make: *** [Makefile:3: cuda] Error 100",
+		"main.o: undefined reference to `launch(float*)'",
+	} {
+		testkit.Equal(t, said(answersTo(t, log)), "")
+	}
+}
+
+func TestCMakeWithTwoToolkits(t *testing.T) {
+	const log = "-- The CUDA compiler identification is NVIDIA 11.5.119\n-- Found CUDAToolkit: /opt/include (found version \"%s\")\n"
+	testkit.Contains(t, said(answersTo(t, fmt.Sprintf(log, "12.4.131"))), "two toolkits are mixed", "cuenv use 12.4")
+	testkit.Equal(t, said(answersTo(t, fmt.Sprintf(log, "11.5.119"))), "")
+}
+
+func TestTheRootCauseComesFirst(t *testing.T) {
+	answers := answersTo(t, "CuPy is not correctly installed.\nImportError: libnvrtc.so.12: cannot open shared object file\n")
+	testkit.Equal(t, len(answers), 1)
+	testkit.Equal(t, answers[0].Line, 2)
+	testkit.Equal(t, fmt.Sprint(answers[0].Consequences), "[{1 CuPy is not correctly installed.}]")
+}
+
+func TestAMangledLogReadsLikeACleanOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 80))
+	manglings := map[string]func(string) string{
+		"spaces":   func(line string) string { return strings.ReplaceAll(line, " ", "\u00a0") },
+		"progress": func(line string) string { return "\ufeff 10%\r 90%\r" + line + "\r\n" },
+		"escapes": func(line string) string {
+			return "\x1b]0;title\a" + strings.ReplaceAll(line, ": ", ":\x1b[1;31m\x1b[K ")
+		},
+		"gzip": func(line string) string {
+			var packed bytes.Buffer
+			w := gzip.NewWriter(&packed)
+			_, _ = w.Write([]byte(line))
+			testkit.Must(t, w.Close())
+			return packed.String()
+		},
+		"wrapped": func(line string) (wrapped string) {
+			for part := range slices.Chunk([]rune(strings.Repeat("#", 20+random.IntN(55))+" "+line), columns) {
+				wrapped += string(part) + "\n"
+			}
+			return wrapped
+		},
+	}
+	for _, line := range slices.Sorted(maps.Keys(faults)) {
+		for _, name := range slices.Sorted(maps.Keys(manglings)) {
+			for range 10 {
+				log := manglings[name](line)
+				got := answersTo(t, log)
+				if said(got) != said(answersTo(t, line)) || strings.ContainsAny(got[0].Text, "\x1b\a\r") {
+					t.Errorf("%s: %q gives %+v", name, log, got)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestEveryRuleCompilesAndNamesWhatExists(t *testing.T) {
+	known := ""
+	for _, source := range []string{"reading.go", "tables.go"} {
+		code, err := os.ReadFile(source)
+		testkit.Must(t, err)
+		known += string(code)
+	}
+	for _, r := range rules().rules {
+		r.not()
+		known += `"` + strings.Join(append(r.pattern().SubexpNames(), r.Sets), `" "`) + `"`
+	}
+	for _, r := range rules().rules {
+		names := strings.Fields(r.When + " " + r.Unless)
+		for _, use := range regexp.MustCompile(`\$\{\??(\w+)}`).FindAllStringSubmatch(strings.Join(slices.Concat(r.Cause, r.Fix), " "), -1) {
+			names = append(names, use[1])
+		}
+		for _, name := range names {
+			if !strings.Contains(known, `"`+name+`"`) {
+				t.Errorf("the rule for %q names %s, which nothing gives", r.Texts[0], name)
+			}
+		}
+		testkit.Equal(t, len(r.Cause) > 0, len(r.Fix) > 0)
+	}
+}
