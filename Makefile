@@ -4,8 +4,9 @@ build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o build/cuenv ./cmd/cuenv
 
 # The tests in e2e run a binary that Go's test cache knows nothing of.
+# Each test that runs beside another needs a package cache of several GB.
 test:
-	go test -count=1 -timeout 80m ./...
+	go test -count=1 -parallel 2 -timeout 80m ./...
 
 lint:
 	go build ./...

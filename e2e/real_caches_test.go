@@ -15,7 +15,7 @@ func stopServer(u *user) *exec.Cmd {
 }
 
 func TestRealCompilerCachesKeepToolchainsApart(t *testing.T) {
-	u := newParallelRealUser(t).in("p")
+	u := newRealUser(t).in("p")
 	u.provide("ccache", "sccache", "grep")
 	u.env["CUENV_ROOT"], u.env["CCACHE_COMPILERCHECK"] = u.path("store"), "content"
 	u.env["SCCACHE_SERVER_UDS"], u.env["SCCACHE_IDLE_TIMEOUT"] = u.path("s"), "120"

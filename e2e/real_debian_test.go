@@ -56,7 +56,7 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 	// NVIDIA has archives only from 11.4.2, so 11.2 goes under that label.
 	for _, c := range []struct{ series, release, label, gcc string }{{"11.2", "11.2.2", "11.4.2", "10"}, {"11.8", "11.8.0", "11.8.0", "11"}} {
 		t.Run(c.series, func(t *testing.T) {
-			u := newParallelRealUser(t).project()
+			u := newRealUser(t).project()
 			delete(u.env, "CUENV_HOST_ROOT")
 			testkit.Symlink(t, testkit.Program(t, "micromamba"), u.path("tools/micromamba"))
 			u.env["PATH"] = filepath.Dir(binary()) + ":" + u.path("tools") + ":/usr/bin:/bin"

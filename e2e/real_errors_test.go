@@ -13,7 +13,7 @@ import (
 
 // TestRealErrors has real compilers, linkers and loaders make each error that they can here.
 func TestRealErrors(t *testing.T) {
-	u := newParallelRealUser(t).in("p").project()
+	u := newRealUser(t).in("p").project()
 	u.withSystemGCC()
 	u.cuenv("install 13.2 gcc@15 --profile minimal")
 	u.cuenv("use 12.4 --profile minimal")
@@ -80,7 +80,7 @@ func TestRealErrors(t *testing.T) {
 
 // TestRealFixesMendTheBuild provokes each fault, runs the first command of its fix as printed, and builds again.
 func TestRealFixesMendTheBuild(t *testing.T) {
-	u := newParallelRealUser(t)
+	u := newRealUser(t)
 	u.withSystemGCC()
 	command := regexp.MustCompile("`(cuenv [^`]+)`")
 	const empty = "__global__ void k() {}\nint main() {}\n"

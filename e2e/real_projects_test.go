@@ -44,7 +44,7 @@ var projectBuilds = map[string]string{
 }
 
 func TestRealProjectsOfEachKindOnEachDebian(t *testing.T) {
-	outside := newParallelRealUser(t)
+	outside := newRealUser(t)
 	for _, c := range []struct{ suite, cuda, want string }{
 		{"bullseye", "12.4", "nvcc 12.4, cudart 12040"},
 		{"bookworm", "13.0", "nvcc 13.0, cudart 13000"},

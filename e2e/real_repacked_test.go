@@ -47,7 +47,7 @@ func (u *user) rawPackages(specs ...string) string {
 }
 
 func TestRealNVCCInEachOfNVIDIAsFormats(t *testing.T) {
-	u := newParallelRealUser(t).project()
+	u := newRealUser(t).project()
 	u.withSystemGCC()
 	prefix := u.rawPackages("cuda-nvcc-impl=12.4.131", "cuda-version=12.4")
 	compiler := u.load(prefix+"/bin").Under("bin").With(u.load(prefix+"/nvvm", "lib64").Under("nvvm"),

@@ -29,7 +29,7 @@ target_link_libraries(v cudss nvshmem::nvshmem_host cutensor cusparseLt)
 `
 
 func TestRealEachLibraryLinksAndPrintsItsVersion(t *testing.T) {
-	u := newParallelRealUser(t)
+	u := newRealUser(t)
 	u.withSystemGCC()
 	u.provide("cmake")
 	u.write("a/v.cpp", versionsOfTheStack)
@@ -59,7 +59,7 @@ int main() { std::printf("clang %d, libstdc++ %d\n", __clang_major__, int(std::v
 `
 
 func TestRealClangAndGfortran(t *testing.T) {
-	u := newParallelRealUser(t).in("p")
+	u := newRealUser(t).in("p")
 	u.project()
 	u.write("p/kernel.cu", whichLibrary)
 	u.write("p/a.f90", "print '(i0)', 6 * 7\nend\n")

@@ -13,7 +13,7 @@ import (
 )
 
 // newRealUser returns a user who installs real packages from conda-forge, through
-// this machine's own network settings. The package cache is shared between such tests.
+// this machine's own network settings. Such tests run side by side.
 func newRealUser(t *testing.T) *user {
 	t.Helper()
 	if testing.Short() {
@@ -31,20 +31,11 @@ func newRealUser(t *testing.T) *user {
 	if condarc, err := os.ReadFile(filepath.Join(os.Getenv("HOME"), ".condarc")); err == nil {
 		u.write(".condarc", string(condarc))
 	}
-	u.env["MAMBA_ROOT_PREFIX"] = filepath.Join(suiteDir, "conda")
+	u.env["MAMBA_ROOT_PREFIX"] = packageCache(t)
 	u.env["CUENV_ROOT"] = u.path("My Data/cuenv")
 	for _, name := range []string{"gcc", "g++"} {
 		testkit.Must(t, os.Remove(u.system("usr/bin/"+name)))
 	}
-	return u
-}
-
-// newParallelRealUser is for the longest tests, which keep only one core busy. Each has a package cache of its own.
-func newParallelRealUser(t *testing.T) *user {
-	t.Helper()
-	u := newRealUser(t)
-	t.Parallel()
-	u.env["MAMBA_ROOT_PREFIX"] = u.path("../conda")
 	return u
 }
 
