@@ -59,8 +59,7 @@ var faults = map[string]string{
 		"find or run nvcc",
 	"cudaGetDeviceCount returned " +
 		"802": "Fabric Manager",
-	"Failed to initialize NVML: Driver/library version " +
-		"mismatch": "reboot",
+	"NVML: Driver/library version mismatch": "reboot",
 	`k.cu(4): error: identifier "cudaFreeAsync" is ` +
 		`undefined`: "came with CUDA 11.2",
 	`k.cu(4): error: identifier "cudaDevAttrSomethingNew" is ` +

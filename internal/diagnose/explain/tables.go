@@ -46,10 +46,11 @@ func (r reading) fromTables(name string) string {
 
 // gccOfABI gives the first gcc whose libstdc++ has each version.
 var gccOfABI = map[string]string{
-	"GLIBCXX_3.4.20": "4.9", "GLIBCXX_3.4.21": "5", "GLIBCXX_3.4.22": "6", "GLIBCXX_3.4.23": "7", "GLIBCXX_3.4.24": "7", "GLIBCXX_3.4.25": "8",
-	"GLIBCXX_3.4.26": "9", "GLIBCXX_3.4.27": "9", "GLIBCXX_3.4.28": "9", "GLIBCXX_3.4.29": "11", "GLIBCXX_3.4.30": "12", "GLIBCXX_3.4.31": "13",
-	"GLIBCXX_3.4.32": "13", "GLIBCXX_3.4.33": "14", "GLIBCXX_3.4.34": "15", "CXXABI_1.3.8": "4.9", "CXXABI_1.3.9": "5", "CXXABI_1.3.11": "7",
-	"CXXABI_1.3.12": "9", "CXXABI_1.3.13": "11", "CXXABI_1.3.14": "13", "CXXABI_1.3.15": "14",
+	"GLIBCXX_3.4.20": "4.9", "GLIBCXX_3.4.21": "5", "GLIBCXX_3.4.22": "6", "GLIBCXX_3.4.23": "7", "GLIBCXX_3.4.24": "7",
+	"GLIBCXX_3.4.25": "8", "GLIBCXX_3.4.26": "9", "GLIBCXX_3.4.27": "9", "GLIBCXX_3.4.28": "9", "GLIBCXX_3.4.29": "11",
+	"GLIBCXX_3.4.30": "12", "GLIBCXX_3.4.31": "13", "GLIBCXX_3.4.32": "13", "GLIBCXX_3.4.33": "14", "GLIBCXX_3.4.34": "15",
+	"CXXABI_1.3.8": "4.9", "CXXABI_1.3.9": "5", "CXXABI_1.3.11": "7", "CXXABI_1.3.12": "9", "CXXABI_1.3.13": "11",
+	"CXXABI_1.3.14": "13", "CXXABI_1.3.15": "14",
 }
 
 // span returns the toolkits that have the soname, the architecture, the standard or the name that a match is about.
