@@ -19,7 +19,7 @@ func listCommand(c *cli) *cobra.Command {
 	var o listOptions
 	command := &cobra.Command{
 		Use:     "list [TOOL]",
-		Aliases: []string{"ls"},
+		Aliases: []string{"ls", "versions"},
 		Short:   "Show the versions on this machine, or those that can be installed",
 		Example: `  cuenv list             installed, linked and found; * marks those in use
   cuenv list --remote

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuenv/internal/fault"
 	"cuenv/internal/manager"
 	"cuenv/internal/tools"
 )
@@ -15,6 +16,7 @@ import (
 type matrixOptions struct {
 	gcc, clang []string
 	json       bool
+	jobs       int
 	content    contentFlags
 }
 
@@ -53,12 +55,16 @@ word such as cuda12.4-gcc11. The status is 1 if a run failed, or if none was mad
 	command.Flags().StringSliceVar(&o.gcc, "gcc", nil, "the compilers to pair each toolkit with")
 	command.Flags().StringSliceVar(&o.clang, "clang", nil, "the versions of clang to pair each toolkit with")
 	command.Flags().BoolVar(&o.json, "json", false, "print JSON, and the command's output on stderr")
+	command.Flags().IntVarP(&o.jobs, "jobs", "j", 1, "run this many pairs side by side, and print each one's output when it ends")
 	o.content.addTo(command)
 	return command
 }
 
 func (o matrixOptions) parse(c *cli, toolkits, command []string) (r manager.MatrixRequest, err error) {
-	r = manager.MatrixRequest{Command: command, Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
+	r = manager.MatrixRequest{Command: command, Jobs: o.jobs, Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
+	if o.jobs < 1 {
+		return r, usage(fault.WithHint(fmt.Errorf("--jobs is %d", o.jobs), "give a number from 1 up"))
+	}
 	if o.json {
 		r.Stdout = c.stderr
 	}

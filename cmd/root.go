@@ -1,23 +1,13 @@
 package cmd
 
 import (
-	"cmp"
-	"runtime/debug"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuenv/internal/fault"
 )
-
-// version is set by the linker in builds that know it.
-var version string
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
-		return cmp.Or(info.Main.Version, "devel")
-	}
-	return cmp.Or(version, "devel")
-}
 
 func rootCommand(c *cli) *cobra.Command {
 	root := &cobra.Command{
@@ -40,11 +30,34 @@ A bare version means cuda, and a bare tool its newest version that fits.`,
 	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "answer yes to every question")
 	root.PersistentFlags().StringArrayVarP(&c.directories, "directory", "C", nil, "act as if started in this `directory`")
 	_ = root.MarkPersistentFlagDirname("directory") // It fails only for a flag that does not exist.
-	root.AddCommand(useCommand(c), upgradeCommand(c), runCommand(c), installCommand(c), uninstallCommand(c), linkCommand(c), listCommand(c),
-		currentCommand(c), whichCommand(c), execCommand(c), envCommand(c), samplesCommand(c),
-		lockCommand(c), bundleCommand(c), matrixCommand(c), pruneCommand(c), verifyCommand(c),
-		doctorCommand(c), explainCommand(c), ideCommand(c), initCommand(c), completionCommand(c), manpageCommand(c))
+	addGroup(root, "Choose a toolkit:", useCommand(c), upgradeCommand(c), currentCommand(c), whichCommand(c))
+	addGroup(root, "Build and run:", runCommand(c), execCommand(c), envCommand(c), matrixCommand(c), samplesCommand(c))
+	addGroup(root, "Manage what is installed:",
+		listCommand(c), installCommand(c), uninstallCommand(c), linkCommand(c), pruneCommand(c), verifyCommand(c))
+	addGroup(root, "Share with others:", lockCommand(c), bundleCommand(c))
+	addGroup(root, "Find what is wrong:", doctorCommand(c), explainCommand(c))
+	addGroup(root, "Set up a shell or an editor:", initCommand(c), completionCommand(c), ideCommand(c))
+	root.AddCommand(manpageCommand(c), habitCommand("local", ""), habitCommand("global", " --global"), habitCommand("shell", " --shell"))
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
+}
+
+// habitCommand answers a command of pyenv's with cuenv's own.
+func habitCommand(name, flag string) *cobra.Command {
+	return &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, RunE: func(_ *cobra.Command, args []string) error {
+		err := fmt.Errorf("there is no command %q", name)
+		if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+			return usage(fault.WithHint(err, "`cuenv use VERSION%s` chooses a version, and `cuenv current` shows it", flag))
+		}
+		return usage(fault.WithHint(err, "run `cuenv use %s%s`", strings.Join(args, " "), flag))
+	}}
 }
 
 func execute(c *cli, args []string) error {

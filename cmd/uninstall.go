@@ -12,8 +12,9 @@ import (
 
 func uninstallCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:   "uninstall SPEC...",
-		Short: "Remove installed versions, or forget linked ones",
+		Use:     "uninstall SPEC...",
+		Aliases: []string{"rm"},
+		Short:   "Remove installed versions, or forget linked ones",
 		Example: `  cuenv uninstall 12.4
   cuenv uninstall 12.9.0 gcc@11`,
 		Args:              cobra.MinimumNArgs(1),

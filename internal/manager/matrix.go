@@ -18,8 +18,10 @@ type MatrixRequest struct {
 	Toolkits, Compilers []versions.Spec
 	Content             versions.Options
 	Command             []string
-	Stdin               io.Reader
-	Stdout, Stderr      io.Writer
+	// Jobs is how many pairs may run at once.
+	Jobs           int
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 }
 
 // Verdict is how one run of a matrix ended.
@@ -63,7 +65,7 @@ func (runs Runs) Failure() error {
 	return nil
 }
 
-// Matrix runs a command under each pair in turn, installing what is missing.
+// Matrix runs a command under each pair, installing what is missing.
 func (m *Manager) Matrix(ctx context.Context, r MatrixRequest) (runs Runs, err error) {
 	here, err := m.ws.Select()
 	if err != nil {
@@ -77,10 +79,21 @@ func (m *Manager) Matrix(ctx context.Context, r MatrixRequest) (runs Runs, err e
 		return nil, err
 	}
 	defer release()
-	for _, pair := range r.pairs() {
-		if runs = append(runs, m.runPair(ctx, here, pair, r)); ctx.Err() != nil {
+	runs = make(Runs, len(r.pairs()))
+	var waiting []readyRun
+	for n, pair := range r.pairs() {
+		switch cmd := m.preparePair(ctx, here, pair, r, &runs[n]); {
+		case cmd != nil && r.Jobs > 1:
+			waiting = append(waiting, readyRun{cmd, &runs[n]})
+		case cmd != nil:
+			m.noteFailure(&runs[n], readyRun{cmd, &runs[n]}.run())
+		}
+		if ctx.Err() != nil {
 			return nil, ErrInterrupted
 		}
+	}
+	if m.runSideBySide(waiting, r); ctx.Err() != nil {
+		return nil, ErrInterrupted
 	}
 	return runs, nil
 }

@@ -1,10 +1,13 @@
 package manager
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"cuenv/internal/fsutil"
@@ -16,7 +19,8 @@ import (
 	"cuenv/versions"
 )
 
-func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []versions.Spec, r MatrixRequest) Run {
+// preparePair returns the command of a run, or nil if e says why there is none.
+func (m *Manager) preparePair(ctx context.Context, here versions.Selection, pair []versions.Spec, r MatrixRequest, e *Run) (cmd *exec.Cmd) {
 	var words []string
 	for _, spec := range pair {
 		words = append(words, spec.Tool+string(spec.Version))
@@ -29,28 +33,32 @@ func (m *Manager) runPair(ctx context.Context, here versions.Selection, pair []v
 		}
 	}
 	selection := here.With(pair...)
-	e := Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version, Result: Failed}
+	*e = Run{Label: strings.Join(words, "-"), Toolkit: pair[0].Version, Result: Failed}
 	for _, choice := range selection.Choices {
 		e.note(choice.Tool, choice.Version)
 	}
 	m.ui.Say("== %s", e.Label)
 	pair, err := m.settleLatest(ctx, here, pair)
 	if selection = here.With(pair...); err == nil {
-		e.Reason, err = m.preparePair(ctx, selection)
+		e.Reason, err = m.installPair(ctx, selection)
 	}
 	if e.Reason != "" {
 		m.ui.Say("skipped: %s", e.Reason)
 		e.Result = Skipped
-		return e
+		return nil
 	}
 	if err == nil {
-		err = m.runUnder(ctx, selection, r, &e)
+		cmd, err = m.commandUnder(ctx, selection, r, e)
 	}
+	m.noteFailure(e, err)
+	return cmd
+}
+
+func (m *Manager) noteFailure(e *Run, err error) {
 	if err != nil {
 		m.ui.Warn(err)
 		e.Reason, _, _ = strings.Cut(ui.HideSecrets(err.Error()), "\n")
 	}
-	return e
 }
 
 func (e *Run) note(name string, version versions.Version) {
@@ -64,8 +72,8 @@ func (e *Run) note(name string, version versions.Version) {
 	}
 }
 
-// preparePair installs what a run needs, unless nvcc would reject the pair; then it says why.
-func (m *Manager) preparePair(ctx context.Context, selection versions.Selection) (rejection string, err error) {
+// installPair installs what a run needs, unless nvcc would reject the pair; then it says why.
+func (m *Manager) installPair(ctx context.Context, selection versions.Selection) (rejection string, err error) {
 	if rejection = m.inventory().Rejection(selection); rejection != "" {
 		return rejection, nil
 	}
@@ -79,23 +87,34 @@ func (m *Manager) preparePair(ctx context.Context, selection versions.Selection)
 	return "", err
 }
 
-func (m *Manager) runUnder(ctx context.Context, selection versions.Selection, r MatrixRequest, e *Run) error {
+func (m *Manager) commandUnder(ctx context.Context, selection versions.Selection, r MatrixRequest, e *Run) (*exec.Cmd, error) {
 	env, activation, err := m.ws.Enter(selection)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, active := range activation.Active {
 		e.note(active.Tool, active.Version)
 	}
 	program, err := proc.Which(fsutil.Direct, r.Command[0], env, activation)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	env.Set(LabelVariable, e.Label)
 	delete(env, HookedVariable)
 	cmd := exec.CommandContext(ctx, program, r.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env.Pairs(), r.Stdin, r.Stdout, r.Stderr
 	proc.Prepare(cmd)
+	return cmd, nil
+}
+
+// readyRun is a run whose pair is installed.
+type readyRun struct {
+	cmd *exec.Cmd
+	*Run
+}
+
+func (e readyRun) run() error {
+	cmd := e.cmd
 	start := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return err
@@ -107,4 +126,28 @@ func (m *Manager) runUnder(ctx context.Context, selection versions.Selection, r 
 		e.Reason = cmd.ProcessState.String()
 	}
 	return nil
+}
+
+// runSideBySide keeps each run's output until it ends, and then prints it whole under the run's label.
+func (m *Manager) runSideBySide(waiting []readyRun, r MatrixRequest) {
+	var group sync.WaitGroup
+	var printing sync.Mutex
+	slots := make(chan struct{}, max(r.Jobs, 1))
+	for _, ready := range waiting {
+		slots <- struct{}{}
+		group.Go(func() {
+			defer func() { <-slots }()
+			var output bytes.Buffer
+			ready.cmd.Stdin, ready.cmd.Stdout, ready.cmd.Stderr = nil, &output, &output
+			err := ready.run()
+			printing.Lock()
+			defer printing.Unlock()
+			if output.Len() > 0 && !bytes.HasSuffix(output.Bytes(), []byte("\n")) {
+				output.WriteByte('\n')
+			}
+			fmt.Fprintf(r.Stdout, "== %s: %s\n%s", ready.Label, ready.Result, &output)
+			m.noteFailure(ready.Run, err)
+		})
+	}
+	group.Wait()
 }
