@@ -82,7 +82,9 @@ func TestRealNVCC11ByEachRouteOnDebian12And13(t *testing.T) {
 				builds(u, c.series, root)
 				there := u.onDebian("/", root)
 				testkit.Equal(u, there.sh("", "gcc -dumpversion"), strings.TrimSpace(there.run("gcc", "-dumpversion").stdout))
-				report := there.cuenv("doctor").stdout
+				// With no hook, /usr/bin/nvcc is tried as it is.
+				testkit.Contains(u, there.try("cuenv", "doctor").stdout, "a test kernel does not compile")
+				report := there.cuenv("exec -- cuenv doctor").stdout
 				testkit.Contains(u, report, "compiled a test kernel")
 				testkit.Lacks(u, report, "-lcuda would not link")
 				there.cuenv("ide clangd")
