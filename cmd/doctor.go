@@ -18,8 +18,7 @@ type doctorOptions struct{ json, noCompile, report bool }
 
 func doctorCommand(c *cli) *cobra.Command {
 	var o doctorOptions
-	var command *cobra.Command
-	command = &cobra.Command{
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check this machine and project, and say how to fix what is wrong",
 		Long: `Check the GPU, the driver, the toolkit, its gcc, the shell, Python and build
@@ -38,7 +37,7 @@ if there is an error; warnings, and having no GPU, are not errors.`,
 			case o.report:
 				var text strings.Builder
 				err = printReport(&text, m, report)
-				fmt.Fprintf(c.stdout, "```\ncuenv %s, %s/%s\n%s```\n", command.Root().Version, runtime.GOOS, runtime.GOARCH,
+				fmt.Fprintf(c.stdout, "```\ncuenv %s, %s/%s\n%s```\n", buildVersion(), runtime.GOOS, runtime.GOARCH,
 					m.BugReport(text.String()))
 			default:
 				err = printReport(c.stdout, m, report)

@@ -10,11 +10,9 @@ import (
 	"cuenv/internal/cache"
 	"cuenv/internal/cuda"
 	"cuenv/internal/diagnose/explain"
-	"cuenv/internal/fsutil"
 	"cuenv/internal/fsutil/scratch"
 	"cuenv/internal/proc"
 	"cuenv/internal/tools"
-	"cuenv/shellinit"
 )
 
 //go:embed probes/kernel.cu
@@ -34,19 +32,6 @@ func (v *visit) inScratch(check func(dir string)) {
 	}
 	defer scratch.Remove(dir)
 	check(dir)
-}
-
-// shellEnv returns what a build typed in this shell would get, with whatever others have put first.
-func (v *visit) shellEnv() shellinit.Environ {
-	for _, dir := range v.Inherited.List("PATH") {
-		if nvcc := fsutil.Direct.Program(filepath.Join(dir, "nvcc")); nvcc != "" {
-			if !fsutil.Direct.IsShim(nvcc) && !v.Activation.Change.InEffect(v.Inherited) && !v.hooked {
-				return v.Inherited
-			}
-			break
-		}
-	}
-	return v.Activation.Change.Maintain(v.Inherited)
 }
 
 // checkKernel really builds a kernel, and runs it if there is a GPU that could.

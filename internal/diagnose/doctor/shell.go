@@ -17,7 +17,7 @@ func (v *visit) checkShell() {
 	if !selected && !v.Activation.UsesOpenCL() {
 		return
 	}
-	if !v.hooked && !v.Activation.Change.InEffect(v.Inherited) {
+	if v.inactive() {
 		shell := filepath.Base(v.Inherited.Get("SHELL"))
 		if !slices.Contains(shellinit.ShellNames(), shell) {
 			shell = map[bool]string{false: "bash", true: "pwsh"}[v.Host.IsWindows()]
@@ -30,18 +30,33 @@ func (v *visit) checkShell() {
 		return
 	}
 	ours := cuda.HomeAt(fsutil.Direct, v.Toolkit.Path).NVCC()
-	for _, dir := range v.Inherited.List("PATH") {
-		nvcc := fsutil.Direct.Program(filepath.Join(dir, "nvcc"))
-		if nvcc == "" {
-			continue
-		}
-		launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
-		if !launcher && !fsutil.Direct.IsShim(nvcc) && !fsutil.Direct.Same(nvcc, ours) {
-			v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH",
-				"%s comes before the nvcc of %s", nvcc, v.Toolkit)
-		}
-		return
+	dir, nvcc := v.firstNVCC()
+	launcher := filepath.Base(filepath.Dir(dir)) == "launchers"
+	if nvcc != "" && !launcher && !fsutil.Direct.IsShim(nvcc) && !fsutil.Direct.Same(nvcc, ours) {
+		v.add("path", Error, "put cuenv's line last in your rc file, or take "+dir+" off PATH",
+			"%s comes before the nvcc of %s", nvcc, v.Toolkit)
 	}
+}
+
+// firstNVCC returns the one that this shell would run, which may be a shim, and its entry on PATH. Both are empty if there is none.
+func (v *visit) firstNVCC() (dir, nvcc string) {
+	for _, dir := range v.Inherited.List("PATH") {
+		if nvcc := fsutil.Direct.Program(filepath.Join(dir, "nvcc")); nvcc != "" {
+			return dir, nvcc
+		}
+	}
+	return "", ""
+}
+
+// inactive reports whether this shell has neither the hook nor the project's environment.
+func (v *visit) inactive() bool { return !v.hooked && !v.Activation.Change.InEffect(v.Inherited) }
+
+// shellEnv returns what a build typed in this shell would get, with whatever others have put first.
+func (v *visit) shellEnv() shellinit.Environ {
+	if _, nvcc := v.firstNVCC(); nvcc != "" && !fsutil.Direct.IsShim(nvcc) && v.inactive() {
+		return v.Inherited
+	}
+	return v.Activation.Change.Maintain(v.Inherited)
 }
 
 // checkDisplaced reports what the other checks of PATH and of the toolkit's variables do not.
@@ -65,7 +80,7 @@ func (v *visit) checkVariables() {
 	if v.Toolkit.Version == "" {
 		return
 	}
-	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"} {
+	for _, name := range slices.Concat(homeVariables, []string{"CUDACXX", "NVCC"}) {
 		if value := v.Inherited.Get(name); filepath.IsAbs(value) && !v.inToolkit(value) &&
 			!strings.Contains(value, string(filepath.ListSeparator)) {
 			v.add("variables", Warning, "run `unset "+name+"`, and remove it from your rc files",
